@@ -1,0 +1,13 @@
+#pragma once
+
+#include <glib.h>
+
+#include "api.h"
+
+G_BEGIN_DECLS
+
+NMC_API char *nmc_text_printable(const char *text);
+void nmc_text_list(GString *list, gsize index, const char *name);
+void nmc_text_list_end(GString *list, gsize count);
+
+G_END_DECLS

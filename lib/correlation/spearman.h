@@ -1,0 +1,6 @@
+#pragma once
+
+#include "data/basis.h"
+#include "data/graph.h"
+
+double nmc_spearman(const NmcBasis *basis, NmcEdge ends, guint32 **scratch);

@@ -1,0 +1,32 @@
+/* The blocks Q = FᵢᵀFⱼ of a graph's edges, where F holds a variable's functions at each sample.
+ * The correlation of the transforms Fᵢaᵢ and Fⱼaⱼ is aᵢᵀQaⱼ. */
+#pragma once
+
+#include "data/basis.h"
+#include "data/graph.h"
+
+#define NMC_TYPE_QMATRIX (nmc_qmatrix_get_type())
+NMC_API G_DECLARE_FINAL_TYPE(NmcQMatrix, nmc_qmatrix, NMC, QMATRIX, NmcValue)
+
+struct _NmcQMatrix {
+    NmcValue parent;
+    NmcBasis *basis;
+    gboolean complete;
+    gsize n_edges;
+    NmcEdge *edges;  /* indices into the basis. NULL for a complete graph without blocks. */
+    double *weights; /* NULL if all are 1 */
+    double *blocks;  /* NULL if they are too many to store, and solvers work on the samples */
+    gsize *offsets;  /* of each edge's block, then of its transpose */
+};
+
+/* [source's dim][target's stride], or if @transposed [target's dim][source's stride]. */
+static inline const double *nmc_qmatrix_get_block(const NmcQMatrix *self, gsize edge,
+                                                  gboolean transposed)
+{
+    return self->blocks + self->offsets[2 * edge + (transposed ? 1 : 0)];
+}
+
+static inline double nmc_qmatrix_get_weight(const NmcQMatrix *self, gsize edge)
+{
+    return self->weights ? self->weights[edge] : 1;
+}

@@ -1,0 +1,45 @@
+/* The readers of each format, and the options that they share. */
+#pragma once
+
+#include "data/graph.h"
+#include "io/source.h"
+
+typedef enum {
+    NMC_VARIABLES_IN_COLUMNS,
+    NMC_VARIABLES_IN_ROWS,
+} NmcVariablesIn;
+
+typedef enum {
+    NMC_HEADER_AUTO,
+    NMC_HEADER_YES,
+    NMC_HEADER_NO,
+} NmcHeader;
+
+typedef struct {
+    NmcVariablesIn variables_in;
+    NmcHeader header;
+    const char *id;
+    const char *categorical;
+    const char *missing;
+    char separator; /* 0 to find it from the content */
+    char decimal;   /* likewise */
+} NmcReadOptions;
+
+#define NMC_NPY_MAGIC "\x93NUMPY"
+#define NMC_MAX_VARIABLES 10000000
+
+NmcTable *nmc_read_npy(NmcSource *source, const NmcReadOptions *options, GError **error);
+NmcTable *nmc_read_text_table(NmcSource *source, const NmcReadOptions *options, GPtrArray *remarks,
+                              GError **error);
+NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, GError **error);
+
+/* to[column][row] = from[row][column], in strips that keep both sides in cache. */
+static inline void nmc_transpose(double *to, gsize to_step, const double *from, gsize from_step,
+                                 gsize n_rows, gsize n_columns)
+{
+    const gsize strip = 32;
+    for (gsize top = 0; top < n_rows; top += strip)
+        for (gsize column = 0; column < n_columns; column++)
+            for (gsize row = top; row < MIN(top + strip, n_rows); row++)
+                to[column * to_step + row] = from[row * from_step + column];
+}

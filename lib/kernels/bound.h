@@ -1,0 +1,245 @@
+/* The screen's second half: from exact sums to an upper bound on each pair's squared statistic, in
+ * single precision with one pair in each lane. Part of kernels.c. */
+#pragma once
+
+#include "kernels/count.h"
+
+#define MAX_ENTRIES (NMC_SCREEN_MAX_CELLS * NMC_SCREEN_MAX_CELLS)
+#define DEFAULT_BINS 10
+
+/* gram = M·Mᵀ, where M[i][k] = matrix[i·i_step + k·k_step]. */
+INLINE void gram_of(Floats *restrict gram, const Floats *restrict matrix, size_t size,
+                    size_t i_step, size_t depth, size_t k_step)
+{
+    for (size_t i = 0; i < size; i++) {
+        for (size_t j = 0; j <= i; j++) {
+            Floats sum = {0};
+#pragma GCC unroll 10
+            for (size_t k = 0; k < depth; k++)
+                sum += matrix[i * i_step + k * k_step] * matrix[j * i_step + k * k_step];
+            gram[i * size + j] = gram[j * size + i] = sum;
+        }
+    }
+}
+
+/* An upper bound on σ₁² of @matrix, which is overwritten.
+ *
+ * The largest of r eigenvalues is at most their mean plus √(r − 1) standard deviations (Wolkowicz
+ * and Styan 1980), and two traces give both. That grows loose with r, so a large Gram matrix is
+ * squared first. */
+INLINE Floats largest_square(Floats *matrix, size_t height, size_t width, size_t rank)
+{
+    Floats gram[MAX_ENTRIES];
+    const size_t size = height < width ? height : width;
+    if (height <= width)
+        gram_of(gram, matrix, size, width, width, 1);
+    else
+        gram_of(gram, matrix, size, 1, height, width);
+
+    const size_t n_squarings = rank > 20 ? 2 : rank > DEFAULT_BINS ? 1 : 0;
+    Floats traces[3];
+    for (size_t step = 0;; step++) {
+        traces[step] = floats_of(1e-18F);
+        for (size_t i = 0; i < size; i++)
+            traces[step] += gram[i * size + i];
+        if (step == n_squarings)
+            break;
+        const Floats scale = 1 / traces[step];
+        for (size_t i = 0; i < size * size; i++)
+            matrix[i] = gram[i] * scale;
+        gram_of(gram, matrix, size, size, size, 1);
+    }
+
+    Floats squares = {0};
+    for (size_t i = 0; i < size; i++) {
+        Floats below = {0};
+        for (size_t j = 0; j < i; j++)
+            below += gram[i * size + j] * gram[i * size + j];
+        squares += 2 * below + gram[i * size + i] * gram[i * size + i];
+    }
+    const Floats mean = traces[n_squarings] * (1.0F / (float)rank);
+    const Floats variance = squares * (1.0F / (float)rank) - mean * mean;
+    Floats largest =
+        mean + floats_sqrt(floats_select(variance > 0, variance, (Floats){0}) * (float)(rank - 1));
+    for (size_t step = n_squarings; step > 0; step--)
+        largest = floats_sqrt(largest) * traces[step - 1];
+    return largest;
+}
+
+INLINE size_t rank_of(bool row_smooth, size_t row_cells, bool smooth, size_t n_cells)
+{
+    const size_t row_dim = row_smooth ? NMC_TEST_DIM : row_cells - 1;
+    const size_t dim = smooth ? NMC_TEST_DIM : n_cells - 1;
+    return row_dim < dim ? row_dim : dim;
+}
+
+/* The margin is far wider than rounding can use. No statistic exceeds n, so that stands in where
+ * the arithmetic is unsure or gave NaN. */
+INLINE void store_scores(float *scores, Floats square, Floats n, I32s unsure)
+{
+    const Floats score = n * (1.01F * square + 1e-7F);
+    const Floats safe = floats_select((score < n) & ~unsure, score, n);
+    memcpy(scores, &safe, sizeof safe);
+}
+
+INLINE Floats load_sum(const I32s *sums, size_t n_features, size_t code, size_t feature)
+{
+    return __builtin_convertvector(sums[(code * n_features + feature) * QUARTERS], Floats);
+}
+
+/* Pairs that use every row. @terms is each cell's weighted functions if the row is smooth. */
+INLINE void bound_whole(float *scores, const I32s *table, const Panel *panel, const float *terms,
+                        bool row_smooth, size_t row_cells, bool smooth, size_t n_cells)
+{
+    const size_t height = row_smooth ? NMC_TEST_DIM : row_cells;
+    const size_t width = smooth ? NMC_TEST_DIM : n_cells;
+    const size_t n_features = smooth ? NMC_TEST_DIM : (n_cells + 1) / 2 * 2;
+    for (size_t q = 0; q < QUARTERS; q++) {
+        Floats matrix[MAX_ENTRIES];
+        for (size_t k = 0; k < width && row_smooth; k++) {
+            Floats sums[NMC_TEST_DIM] = {0};
+            UNROLL
+            for (size_t c = 0; c < NMC_TEST_CELLS; c++) {
+                const Floats sum = load_sum(table + q, n_features, c, k);
+                UNROLL
+                for (size_t r = 0; r < NMC_TEST_DIM; r++)
+                    sums[r] += sum * terms[c * NMC_ROW_UNIT + r];
+            }
+            UNROLL
+            for (size_t r = 0; r < NMC_TEST_DIM; r++)
+                matrix[r * width + k] = sums[r];
+        }
+        for (size_t r = 0; r < height; r++) {
+            Floats *line = matrix + r * width;
+            for (size_t k = 0; k < width && !row_smooth; k++)
+                line[k] = terms[2 * r + 1] * (load_sum(table + q, n_features, r, k) -
+                                              terms[2 * r] * panel->means[q][k]);
+            if (smooth)
+                whiten(&panel->whitening[q], line, 1);
+            for (size_t k = 0; k < width && !smooth; k++)
+                line[k] *= panel->scales[q][k];
+        }
+        const size_t rank = rank_of(row_smooth, row_cells, smooth, n_cells);
+        store_scores(scores + q * FLOAT_LANES, largest_square(matrix, height, width, rank),
+                     floats_of((float)panel->n_samples), panel->whitening[q].unsure);
+    }
+}
+
+/* Expresses one side of a centred table of counts in that side's orthonormal functions, for the
+ * rows in @counts, and transposes it: from in[line][cell] to out[function][line]. Returns the
+ * number of functions. */
+INLINE size_t change_basis(Floats *restrict out, const Floats *restrict in, size_t n_lines,
+                           bool smooth, size_t n_cells, const Floats *counts, Floats n,
+                           I32s *unsure)
+{
+    if (!smooth) {
+        for (size_t c = 0; c < n_cells; c++) {
+            const Floats scale =
+                floats_select(counts[c] > 0, 1 / floats_sqrt(counts[c]), (Floats){0});
+            for (size_t line = 0; line < n_lines; line++)
+                out[c * n_lines + line] = in[line * n_cells + c] * scale;
+        }
+        return n_cells;
+    }
+    Whitening whitening;
+    whitening_init(&whitening, counts, n);
+    *unsure |= whitening.unsure;
+    for (size_t line = 0; line < n_lines; line++) {
+        UNROLL
+        for (size_t k = 0; k < NMC_TEST_DIM; k++) {
+            Floats sum = {0};
+            UNROLL
+            for (size_t c = 0; c < NMC_TEST_CELLS; c++)
+                sum += in[line * NMC_TEST_CELLS + c] * (float)nmc_test_functions[k][c];
+            out[k * n_lines + line] = sum;
+        }
+        whiten(&whitening, out + line, n_lines);
+    }
+    return NMC_TEST_DIM;
+}
+
+/* Pairs with missing cells. The table counts the rows that each pair shares. */
+INLINE void bound_shared(float *scores, const I32s *table, bool row_smooth, size_t row_cells,
+                         bool smooth, size_t n_cells)
+{
+    for (size_t q = 0; q < QUARTERS; q++) {
+        Floats matrix[MAX_ENTRIES];
+        Floats turned[MAX_ENTRIES];
+        Floats row_counts[NMC_SCREEN_MAX_CELLS];
+        Floats counts[NMC_SCREEN_MAX_CELLS];
+        Floats n = {0};
+        for (size_t c = 0; c < n_cells; c++)
+            counts[c] = (Floats){0};
+        for (size_t r = 0; r < row_cells; r++) {
+            Floats total = {0};
+            for (size_t c = 0; c < n_cells; c++) {
+                const Floats here = load_sum(table + q, (n_cells + 1) / 2 * 2, r, c);
+                matrix[r * n_cells + c] = here;
+                counts[c] += here;
+                total += here;
+            }
+            row_counts[r] = total;
+            n += total;
+        }
+        const Floats share = 1 / n;
+        for (size_t r = 0; r < row_cells; r++)
+            for (size_t c = 0; c < n_cells; c++)
+                matrix[r * n_cells + c] -= row_counts[r] * share * counts[c];
+
+        I32s unsure = {0};
+        const size_t width =
+            change_basis(turned, matrix, row_cells, smooth, n_cells, counts, n, &unsure);
+        const size_t height =
+            change_basis(matrix, turned, width, row_smooth, row_cells, row_counts, n, &unsure);
+        const size_t rank = rank_of(row_smooth, row_cells, smooth, n_cells);
+        store_scores(scores + q * FLOAT_LANES, largest_square(matrix, height, width, rank), n,
+                     unsure);
+    }
+}
+
+static void restore_skipped(I32s *table, const Panel *panel, const NmcScreenRow *row)
+{
+    const size_t step = panel->n_features * QUARTERS;
+    const size_t n_codes = row->n_cells + panel->gaps;
+    for (size_t k = 0; k < panel->n_features; k++) {
+        I32s rest[QUARTERS];
+        memcpy(rest, panel->totals[k], sizeof rest);
+        for (size_t code = 0; code < n_codes; code++)
+            for (size_t q = 0; q < QUARTERS; q++)
+                rest[q] -= table[code * step + k * QUARTERS + q];
+        memcpy(table + row->skipped * step + k * QUARTERS, rest, sizeof rest);
+    }
+}
+
+/* The default shapes get code of their own, with every size known. */
+static void bound(float *scores, void *table, const void *packed, const NmcScreenRow *row)
+{
+    const Panel *panel = packed;
+    const bool both_smooth = row->smooth && panel->smooth;
+    restore_skipped(table, panel, row);
+    if (panel->gaps && both_smooth) {
+        bound_shared(scores, table, true, NMC_TEST_CELLS, true, NMC_TEST_CELLS);
+        return;
+    }
+    if (panel->gaps) {
+        bound_shared(scores, table, row->smooth, row->n_cells, panel->smooth, panel->n_cells);
+        return;
+    }
+
+    float terms[NMC_TEST_CELLS * NMC_ROW_UNIT];
+    for (size_t c = 0; c < row->n_cells && row->smooth; c++)
+        for (size_t k = 0; k < NMC_TEST_DIM; k++)
+            terms[c * NMC_ROW_UNIT + k] =
+                (float)(row->values[c * NMC_ROW_UNIT + k] * nmc_test_weights[k]);
+    for (size_t c = 0; c < row->n_cells && !row->smooth; c++) {
+        terms[2 * c] = (float)row->counts[c];
+        terms[2 * c + 1] = 1 / sqrtf((float)row->counts[c]);
+    }
+    if (both_smooth)
+        bound_whole(scores, table, panel, terms, true, NMC_TEST_CELLS, true, NMC_TEST_CELLS);
+    else if (row->n_cells == DEFAULT_BINS && panel->n_cells == DEFAULT_BINS)
+        bound_whole(scores, table, panel, terms, false, DEFAULT_BINS, false, DEFAULT_BINS);
+    else
+        bound_whole(scores, table, panel, terms, row->smooth, row->n_cells, panel->smooth,
+                    panel->n_cells);
+}

@@ -1,0 +1,34 @@
+/* One table of kernels. The build compiles this file once for each instruction set. */
+#include "kernels/kernels.h"
+
+#include "kernels/bound.h"
+#include "kernels/count.h"
+#include "kernels/dense.h"
+
+#if defined(NMC_KERNELS_AVX512)
+#define TABLE nmc_kernels_avx512
+#define NAME "avx512"
+#elif defined(NMC_KERNELS_AVX2)
+#define TABLE nmc_kernels_avx2
+#define NAME "avx2"
+#else
+#define TABLE nmc_kernels_portable
+#define NAME "portable"
+#endif
+
+const NmcKernels TABLE = {
+    .name = NAME,
+    .multiply = multiply,
+    .scatter = scatter,
+    .dot = dot,
+    .dot_ranks = dot_ranks,
+    .add_scaled = add_scaled,
+    .leading_vector = leading_vector,
+    .pull = pull,
+    .lanes = LANES,
+    .panel_size = panel_size,
+    .table_size = table_size,
+    .pack = pack,
+    .count = count,
+    .bound = bound,
+};

@@ -1,0 +1,12 @@
+/* libnmc: nonlinear association networks. */
+#pragma once
+
+#include "core/error.h"
+#include "core/operation.h"
+#include "core/text.h"
+#include "data/bytes.h"
+#include "data/graph.h"
+#include "data/model.h"
+#include "data/result.h"
+#include "data/table.h"
+#include "operations.h"

@@ -1,0 +1,56 @@
+project(
+  'nmc',
+  'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-fno-math-errno',
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wold-style-definition',
+    '-Wformat=2',
+    '-Wwrite-strings',
+    '-Wpointer-arith',
+    '-Wundef',
+    '-Wvla',
+    '-Wfloat-conversion',
+    '-Wduplicated-cond',
+    '-Wlogical-op',
+  ),
+  language: 'c',
+)
+
+system = {'include_type': 'system'}
+gio = dependency('gio-unix-2.0', version: '>= 2.74', kwargs: system)
+gstreamer = dependency('gstreamer-1.0', version: '>= 1.22', kwargs: system)
+json_glib = dependency('json-glib-1.0', kwargs: system)
+lapacke = dependency('lapacke', kwargs: system)
+openblas = dependency('openblas', kwargs: system)
+openmp = dependency('openmp')
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
+libm = cc.find_library('m')
+
+pipeline_dir = get_option('datadir') / 'nmc' / 'pipelines'
+plugin_dir = get_option('libdir') / 'gstreamer-1.0'
+config = configuration_data()
+config.set_quoted('NMC_VERSION', meson.project_version())
+config.set_quoted('NMC_BINDIR', get_option('prefix') / get_option('bindir'))
+config.set_quoted('NMC_PIPELINE_DIR', pipeline_dir)
+config.set_quoted('NMC_PLUGIN_DIR', plugin_dir)
+configure_file(output: 'config.h', configuration: config)
+
+subdir('lib')
+subdir('plugins')
+subdir('pipelines')
+subdir('tools')
+subdir('tests')
+
+meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir() / 'plugins'})

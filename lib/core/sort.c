@@ -63,14 +63,15 @@ void nmc_sort_indices(guint32 *indices, gsize count, const guint64 *keys, guint6
     const guint shift = width > 8 * n_bytes ? width - 8 * n_bytes : 0;
     for (gsize i = 0; i < count; i++)
         scratch[i] = (keys[indices[i]] - low) >> shift << 32 | indices[i];
-    const guint64 *sorted = sort_by_bytes(scratch, scratch + count, count, n_bytes);
+    guint64 *sorted = scratch + count;
+    if (sort_by_bytes(scratch, sorted, count, n_bytes) != sorted)
+        memcpy(sorted, scratch, count * sizeof *sorted);
     for (gsize i = 0; i < count; i++)
         indices[i] = (guint32)sorted[i];
 
-    /* A run uses the start of the scratch space, so runs are found from the keys themselves. */
+    /* Sorting a run overwrites the scratch space no further than that run's own place in it. */
     for (gsize first = 0, end; shift > 0 && first < count; first = end) {
-        const guint64 lead = (keys[indices[first]] - low) >> shift;
-        for (end = first + 1; end < count && (keys[indices[end]] - low) >> shift == lead;)
+        for (end = first + 1; end < count && sorted[end] >> 32 == sorted[first] >> 32;)
             end++;
         if (end - first > 1)
             nmc_sort_indices(indices + first, end - first, keys, scratch);

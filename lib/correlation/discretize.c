@@ -11,6 +11,7 @@
 #define MIN_SAMPLES 3
 #define MAX_SAMPLES 100000000 /* the screen's sums, of up to 15 for each sample, are 32-bit */
 #define SMOOTH_CELLS 128
+#define DEFAULT_BINS 10
 
 typedef struct {
     enum {
@@ -29,7 +30,7 @@ typedef struct {
 static const NmcParam params[] = {
     NMC_PARAM_CHOICE("basis", basis, "smooth|bins",
                      "Functions of a number: smooth curves of its rank, or steps on bins"),
-    NMC_PARAM_INT("bins", bins, 2, NMC_MAX_CELLS, 10, "Bins for each number, if the basis is bins"),
+    NMC_PARAM_INT("bins", bins, 2, NMC_MAX_CELLS, DEFAULT_BINS, "Bins for each number, if the basis is bins"),
     NMC_PARAM_CHOICE("binning", binning, "count|width", "Bins of equal count or of equal width"),
     NMC_PARAM_INT("functions", functions, 0, NMC_MAX_SMOOTH_DIM, 0,
                   "Smooth functions for each number; 0 is up to 8, as the samples allow"),
@@ -229,6 +230,9 @@ static NmcValue *run(gconstpointer settings, NmcValue *const *inputs, NmcJob *jo
     g_autoptr(GPtrArray) storage = g_ptr_array_new_with_free_func(g_free);
     if (!check_size(work.n_samples, n_columns, error))
         return NULL;
+    if (work.settings->basis == BASIS_SMOOTH &&
+        (work.settings->bins != DEFAULT_BINS || work.settings->binning != BINNING_COUNT))
+        nmc_job_note(job, "--bins and --binning have no effect without --basis bins");
     work.codes = allocate(storage, n_columns, 2 * work.n_samples * sizeof(NmcCode), error);
     if (work.codes)
         work.ranks = allocate(storage, n_columns, work.n_samples * sizeof(gint32), error);

@@ -249,21 +249,38 @@ static Moments find_moments(Side *side, gsize n)
     return (Moments){length, third * sqrt((double)n), fourth * (double)n - 3};
 }
 
-/* A sum of products of skewed or heavy-tailed transforms has a Poisson-type tail, which is far
- * heavier than the Gaussian one: a few rare values that coincide are little evidence. Returns the
- * factor, at most 1, that turns the squared statistic into that tail's deviance. */
-static double tail_factor(NmcPairWork *work, double value)
+static double count_functions(const Side *side)
+{
+    double sum = 0;
+    for (gsize k = 0; k < side->lookup->dim; k++)
+        sum += test_weight(side, k) * test_weight(side, k);
+    return sum;
+}
+
+/* The squared statistic of a Gaussian matrix that would be as rare as the singular @value.
+ *
+ * A sum of products of skewed or heavy-tailed transforms has a Poisson-type tail, far heavier than
+ * the Gaussian one: a few rare values that coincide are little evidence. Against that, a
+ * correlation is bounded, which makes the tail lighter in a small sample. The two factors agree
+ * with the cumulants of the permutation law up to the fourth, and beyond them err on the safe side. */
+static double gaussian_square(NmcPairWork *work, double value)
 {
     const Moments a = find_moments(&work->tall, work->n);
     const Moments b = find_moments(&work->flat, work->n);
-    const double correlation = value / (a.length * b.length);
-    const double x =
-        correlation * MAX(a.skewness * b.skewness, sqrt(MAX(a.excess * b.excess - 6, 0)));
-    return x < 1e-4 ? 1 - x / 3 : 2 * ((1 + x) * log1p(x) - x) / (x * x);
+    const double third = MAX(a.skewness * b.skewness, 0);
+    const double fourth = a.excess * b.excess - 6;
+    const double x = value / (a.length * b.length) * MAX(third, sqrt(MAX(fourth, 0)));
+    const double heavy = x < 1e-4 ? 1 - x / 3 : 2 * ((1 + x) * log1p(x) - x) / (x * x);
+
+    const double light = CLAMP((third * third - fourth) / 12, 0, NMC_TEST_LIGHTNESS) / (1 + x / 4);
+    /* Bartlett's correction keeps the mean where it was. */
+    const double degrees = (double)work->n - 1 -
+                           light * (count_functions(&work->tall) + count_functions(&work->flat) + 1);
+    return MAX(degrees, 0) * heavy * value * value / (1 - light * value * value);
 }
 
-/* The logarithm of the pair's p-value. @square, if given, receives the squared statistic before
- * the correction for heavy tails: the number that the screen bounds. */
+/* The logarithm of the pair's p-value. @square, if given, receives the squared statistic, which is
+ * the number that the screen bounds. */
 double nmc_pair_test(NmcPairWork *work, NmcEdge ends, double *square)
 {
     if (square)
@@ -275,14 +292,13 @@ double nmc_pair_test(NmcPairWork *work, NmcEdge ends, double *square)
         for (gsize k = 0; k < flat->dim; k++)
             work->block[r * flat->stride + k] *=
                 test_weight(&work->tall, r) * test_weight(&work->flat, k);
-    const double value = top_singular_value(work);
-    const double plain = (double)(work->n - 1) * value * value;
+    const double statistic = gaussian_square(work, top_singular_value(work));
     if (square)
-        *square = plain;
+        *square = statistic;
     const NmcVariable *variables = work->basis->variables;
     const NmcLaw *law = nmc_law_get(nmc_law_shape(variables[ends.source].test.lookup),
                                     nmc_law_shape(variables[ends.target].test.lookup));
-    return nmc_law_log_p(law, plain * tail_factor(work, value));
+    return nmc_law_log_p(law, statistic);
 }
 
 /* Fills in n, mc and spearman, from the rows where both are present. */

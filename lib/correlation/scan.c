@@ -22,6 +22,13 @@ static void describe_batch(gsize task, guint thread, gpointer data)
         nmc_pair_describe(work, &g_array_index(describing->pairs, NmcPair, e));
 }
 
+/* In this order a few sources stay in cache while each of their targets is fetched once. */
+static guint64 key_by_tile(gconstpointer pair)
+{
+    const NmcEdge ends = ((const NmcPair *)pair)->ends;
+    return (guint64)(ends.source / 16) << 36 | (guint64)ends.target << 4 | ends.source % 16;
+}
+
 static guint64 key_by_mc(gconstpointer pair)
 {
     const double mc = ((const NmcPair *)pair)->mc;
@@ -33,7 +40,7 @@ static guint64 key_by_p(gconstpointer pair)
     return nmc_sort_key(((const NmcPair *)pair)->log_p);
 }
 
-/* Puts NmcPair that are sorted by their ends in the order of a result. */
+/* Puts NmcPair in the order of a result. Exact ties keep the order that they have. */
 void nmc_scan_sort(GArray *pairs)
 {
     nmc_edges_sort(pairs, key_by_mc);
@@ -76,8 +83,7 @@ gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQ
     apply_quota(scan, tested, &quota);
     g_clear_pointer(&tested, g_array_unref);
 
-    /* In the order of their ends, consecutive pairs find one variable still in cache. */
-    nmc_edges_sort(scan->pairs, nmc_edges_key_by_ends);
+    nmc_edges_sort(scan->pairs, key_by_tile);
     g_autoptr(NmcPairPool) pool = nmc_pair_pool_new(basis, job);
     Describing describing = {pool, scan->pairs, nmc_pair_batch_size(basis)};
     const gsize n_tasks = (scan->pairs->len + describing.batch - 1) / describing.batch;

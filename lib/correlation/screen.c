@@ -296,7 +296,7 @@ static void screen_tile(gsize task, guint thread, gpointer data)
     } else {
         float scores[NMC_SCREEN_MAX_LANES];
         for (gsize lane = 0; lane < G_N_ELEMENTS(scores); lane++)
-            scores[lane] = (float)screen->basis->n_samples;
+            scores[lane] = (float)((double)screen->basis->n_samples / (1 - NMC_TEST_LIGHTNESS));
         for (gsize row = first; row < end && !nmc_job_is_stopped(pass->job); row++)
             sift(screen, panel, row, scores, sieve);
     }

@@ -6,20 +6,31 @@
 
 #define MAX_ENTRIES (NMC_SCREEN_MAX_CELLS * NMC_SCREEN_MAX_CELLS)
 #define DEFAULT_BINS 10
+#define AT_ONCE (VECTOR_BYTES == 64 ? 4 : 2) /* quarters whose sums fit in registers */
 
-/* gram = M·Mᵀ, where M[i][k] = matrix[i·i_step + k·k_step]. */
-INLINE void gram_of(Floats *restrict gram, const Floats *restrict matrix, size_t size,
-                    size_t i_step, size_t depth, size_t k_step)
+/* The trace and the sum of squares of M·Mᵀ, where M[i][k] = matrix[i·i_step + k·k_step]. The
+ * product itself goes to @gram, if that is given. */
+INLINE void gram_of(Floats *restrict gram, Floats *trace, Floats *squares,
+                    const Floats *restrict matrix, size_t size, size_t i_step, size_t depth,
+                    size_t k_step)
 {
+    Floats diagonal = {0};
+    Floats below = {0};
+    *trace = floats_of(1e-18F);
     for (size_t i = 0; i < size; i++) {
         for (size_t j = 0; j <= i; j++) {
             Floats sum = {0};
 #pragma GCC unroll 10
             for (size_t k = 0; k < depth; k++)
                 sum += matrix[i * i_step + k * k_step] * matrix[j * i_step + k * k_step];
-            gram[i * size + j] = gram[j * size + i] = sum;
+            if (gram)
+                gram[i * size + j] = gram[j * size + i] = sum;
+            if (j == i)
+                *trace += sum;
+            *(j == i ? &diagonal : &below) += sum * sum;
         }
     }
+    *squares = diagonal + 2 * below;
 }
 
 /* An upper bound on σ₁² of @matrix, which is overwritten.
@@ -29,34 +40,22 @@ INLINE void gram_of(Floats *restrict gram, const Floats *restrict matrix, size_t
  * squared first. */
 INLINE Floats largest_square(Floats *matrix, size_t height, size_t width, size_t rank)
 {
-    Floats gram[MAX_ENTRIES];
     const size_t size = height < width ? height : width;
-    if (height <= width)
-        gram_of(gram, matrix, size, width, width, 1);
-    else
-        gram_of(gram, matrix, size, 1, height, width);
-
     const size_t n_squarings = rank > 20 ? 2 : rank > DEFAULT_BINS ? 1 : 0;
+    Floats gram[MAX_ENTRIES];
     Floats traces[3];
-    for (size_t step = 0;; step++) {
-        traces[step] = floats_of(1e-18F);
-        for (size_t i = 0; i < size; i++)
-            traces[step] += gram[i * size + i];
-        if (step == n_squarings)
-            break;
+    Floats squares;
+    if (height <= width)
+        gram_of(n_squarings ? gram : NULL, traces, &squares, matrix, size, width, width, 1);
+    else
+        gram_of(n_squarings ? gram : NULL, traces, &squares, matrix, size, 1, height, width);
+    for (size_t step = 0; step < n_squarings; step++) {
         const Floats scale = 1 / traces[step];
         for (size_t i = 0; i < size * size; i++)
             matrix[i] = gram[i] * scale;
-        gram_of(gram, matrix, size, size, size, 1);
+        gram_of(gram, &traces[step + 1], &squares, matrix, size, size, size, 1);
     }
 
-    Floats squares = {0};
-    for (size_t i = 0; i < size; i++) {
-        Floats below = {0};
-        for (size_t j = 0; j < i; j++)
-            below += gram[i * size + j] * gram[i * size + j];
-        squares += 2 * below + gram[i * size + i] * gram[i * size + i];
-    }
     const Floats mean = traces[n_squarings] * (1.0F / (float)rank);
     const Floats variance = squares * (1.0F / (float)rank) - mean * mean;
     Floats largest =
@@ -73,13 +72,14 @@ INLINE size_t rank_of(bool row_smooth, size_t row_cells, bool smooth, size_t n_c
     return row_dim < dim ? row_dim : dim;
 }
 
-/* The margin is far wider than rounding can use. No statistic exceeds n, so that stands in where
- * the arithmetic is unsure or gave NaN. */
+/* The margin is far wider than rounding can use. No singular value exceeds 1, so that stands in
+ * where the arithmetic is unsure or gave NaN. */
 INLINE void store_scores(float *scores, Floats square, Floats n, I32s unsure)
 {
-    const Floats score = n * (1.01F * square + 1e-7F);
-    const Floats safe = floats_select((score < n) & ~unsure, score, n);
-    memcpy(scores, &safe, sizeof safe);
+    const Floats wider = 1.01F * square + 1e-7F;
+    const Floats safe = floats_select((wider < 1) & ~unsure, wider, floats_of(1));
+    const Floats score = n * safe / (1 - (float)NMC_TEST_LIGHTNESS * safe);
+    memcpy(scores, &score, sizeof score);
 }
 
 INLINE Floats load_sum(const I32s *sums, size_t n_features, size_t code, size_t feature)
@@ -87,41 +87,109 @@ INLINE Floats load_sum(const I32s *sums, size_t n_features, size_t code, size_t 
     return __builtin_convertvector(sums[(code * n_features + feature) * QUARTERS], Floats);
 }
 
-/* Pairs that use every row. @terms is each cell's weighted functions if the row is smooth. */
-INLINE void bound_whole(float *scores, const I32s *table, const Panel *panel, const float *terms,
-                        bool row_smooth, size_t row_cells, bool smooth, size_t n_cells)
+static void restore_skipped(I32s *table, const Panel *panel, const NmcScreenRow *row)
 {
-    const size_t height = row_smooth ? NMC_TEST_DIM : row_cells;
-    const size_t width = smooth ? NMC_TEST_DIM : n_cells;
-    const size_t n_features = smooth ? NMC_TEST_DIM : (n_cells + 1) / 2 * 2;
-    for (size_t q = 0; q < QUARTERS; q++) {
-        Floats matrix[MAX_ENTRIES];
-        for (size_t k = 0; k < width && row_smooth; k++) {
-            Floats sums[NMC_TEST_DIM] = {0};
+    const size_t step = panel->n_features * QUARTERS;
+    const size_t n_codes = row->n_cells + panel->gaps;
+    for (size_t k = 0; k < panel->n_features; k++) {
+        I32s rest[QUARTERS];
+        memcpy(rest, panel->totals[k], sizeof rest);
+        for (size_t code = 0; code < n_codes; code++)
+            for (size_t q = 0; q < QUARTERS; q++)
+                rest[q] -= table[code * step + k * QUARTERS + q];
+        memcpy(table + row->skipped * step + k * QUARTERS, rest, sizeof rest);
+    }
+}
+
+/* matrix[quarter][function][feature] = the sums against a smooth row's weighted functions. The
+ * totals stand in for the skipped cell, with every other cell's term measured from its own. */
+INLINE void project_smooth_row(Floats *restrict matrix, I32s *table, const Panel *panel,
+                               const NmcScreenRow *row, size_t width, size_t n_features)
+{
+    float terms[NMC_TEST_CELLS][NMC_ROW_UNIT];
+    const double *base = row->values + row->skipped * NMC_ROW_UNIT;
+    double weights[NMC_ROW_UNIT] = {0};
+    memcpy(weights, nmc_test_weights, sizeof nmc_test_weights);
+    for (size_t c = 0; c < NMC_TEST_CELLS; c++)
+        for (size_t r = 0; r < NMC_ROW_UNIT; r++)
+            terms[c][r] = (float)((row->values[c * NMC_ROW_UNIT + r] - base[r]) * weights[r]);
+    for (size_t r = 0; r < NMC_ROW_UNIT; r++)
+        terms[row->skipped][r] = (float)(base[r] * weights[r]);
+    memcpy(table + row->skipped * n_features * QUARTERS, panel->totals,
+           n_features * sizeof panel->totals[0]);
+
+    for (size_t first = 0; first < width * QUARTERS; first += AT_ONCE) {
+        Floats sums[AT_ONCE][NMC_TEST_DIM] = {0};
+#pragma GCC unroll 2
+        for (size_t c = 0; c < NMC_TEST_CELLS; c++) {
             UNROLL
-            for (size_t c = 0; c < NMC_TEST_CELLS; c++) {
-                const Floats sum = load_sum(table + q, n_features, c, k);
+            for (size_t i = 0; i < AT_ONCE; i++) {
+                const Floats sum = load_sum(table + first + i, n_features, c, 0);
                 UNROLL
                 for (size_t r = 0; r < NMC_TEST_DIM; r++)
-                    sums[r] += sum * terms[c * NMC_ROW_UNIT + r];
+                    sums[i][r] += sum * terms[c][r];
             }
+        }
+        UNROLL
+        for (size_t i = 0; i < AT_ONCE; i++) {
             UNROLL
             for (size_t r = 0; r < NMC_TEST_DIM; r++)
-                matrix[r * width + k] = sums[r];
+                matrix[((first + i) % QUARTERS * NMC_TEST_DIM + r) * width + first / QUARTERS] =
+                    sums[i][r];
         }
-        for (size_t r = 0; r < height; r++) {
-            Floats *line = matrix + r * width;
-            for (size_t k = 0; k < width && !row_smooth; k++)
-                line[k] = terms[2 * r + 1] * (load_sum(table + q, n_features, r, k) -
-                                              terms[2 * r] * panel->means[q][k]);
-            if (smooth)
-                whiten(&panel->whitening[q], line, 1);
-            for (size_t k = 0; k < width && !smooth; k++)
-                line[k] *= panel->scales[q][k];
+    }
+}
+
+/* Finishes the pairs of one quarter, whose row's side is already in orthonormal functions. */
+INLINE void bound_quarter(float *scores, Floats *matrix, const Panel *panel, size_t q, size_t height,
+                          bool smooth, size_t width, size_t rank)
+{
+    for (size_t r = 0; r < height && smooth; r++)
+        whiten(&panel->whitening[q], matrix + r * width, 1);
+    store_scores(scores + q * FLOAT_LANES, largest_square(matrix, height, width, rank),
+                 floats_of((float)panel->n_samples), panel->whitening[q].unsure);
+}
+
+/* A smooth row, and pairs that use every sample. */
+INLINE void bound_smooth_row(float *scores, I32s *table, const Panel *panel, const NmcScreenRow *row,
+                             bool smooth, size_t n_cells)
+{
+    const size_t width = smooth ? NMC_TEST_DIM : n_cells;
+    Floats matrices[QUARTERS * NMC_TEST_DIM * NMC_SCREEN_MAX_CELLS];
+    project_smooth_row(matrices, table, panel, row, width, features_of(smooth, n_cells));
+    for (size_t q = 0; q < QUARTERS; q++) {
+        Floats *matrix = matrices + q * NMC_TEST_DIM * width;
+        for (size_t i = 0; i < NMC_TEST_DIM * width && !smooth; i++)
+            matrix[i] *= panel->scales[q][i % width];
+        bound_quarter(scores, matrix, panel, q, NMC_TEST_DIM, smooth, width,
+                      rank_of(true, NMC_TEST_CELLS, smooth, n_cells));
+    }
+}
+
+/* A row of levels, and pairs that use every sample. */
+INLINE void bound_levels_row(float *scores, I32s *table, const Panel *panel, const NmcScreenRow *row,
+                             size_t row_cells, bool smooth, size_t n_cells)
+{
+    const size_t width = smooth ? NMC_TEST_DIM : n_cells;
+    float counts[NMC_SCREEN_MAX_CELLS];
+    float scales[NMC_SCREEN_MAX_CELLS];
+    for (size_t c = 0; c < row_cells; c++) {
+        counts[c] = (float)(int32_t)row->counts[c];
+        scales[c] = 1 / sqrtf(counts[c]);
+    }
+    restore_skipped(table, panel, row);
+    for (size_t q = 0; q < QUARTERS; q++) {
+        Floats matrix[MAX_ENTRIES];
+        for (size_t r = 0; r < row_cells; r++) {
+            for (size_t k = 0; k < width; k++) {
+                const Floats sum = load_sum(table + q, features_of(smooth, n_cells), r, k);
+                matrix[r * width + k] = (sum - counts[r] * panel->means[q][k]) * scales[r];
+                if (!smooth)
+                    matrix[r * width + k] *= panel->scales[q][k];
+            }
         }
-        const size_t rank = rank_of(row_smooth, row_cells, smooth, n_cells);
-        store_scores(scores + q * FLOAT_LANES, largest_square(matrix, height, width, rank),
-                     floats_of((float)panel->n_samples), panel->whitening[q].unsure);
+        bound_quarter(scores, matrix, panel, q, row_cells, smooth, width,
+                      rank_of(false, row_cells, smooth, n_cells));
     }
 }
 
@@ -173,7 +241,7 @@ INLINE void bound_shared(float *scores, const I32s *table, bool row_smooth, size
         for (size_t r = 0; r < row_cells; r++) {
             Floats total = {0};
             for (size_t c = 0; c < n_cells; c++) {
-                const Floats here = load_sum(table + q, (n_cells + 1) / 2 * 2, r, c);
+                const Floats here = load_sum(table + q, features_of(false, n_cells), r, c);
                 matrix[r * n_cells + c] = here;
                 counts[c] += here;
                 total += here;
@@ -197,49 +265,23 @@ INLINE void bound_shared(float *scores, const I32s *table, bool row_smooth, size
     }
 }
 
-static void restore_skipped(I32s *table, const Panel *panel, const NmcScreenRow *row)
-{
-    const size_t step = panel->n_features * QUARTERS;
-    const size_t n_codes = row->n_cells + panel->gaps;
-    for (size_t k = 0; k < panel->n_features; k++) {
-        I32s rest[QUARTERS];
-        memcpy(rest, panel->totals[k], sizeof rest);
-        for (size_t code = 0; code < n_codes; code++)
-            for (size_t q = 0; q < QUARTERS; q++)
-                rest[q] -= table[code * step + k * QUARTERS + q];
-        memcpy(table + row->skipped * step + k * QUARTERS, rest, sizeof rest);
-    }
-}
-
 /* The default shapes get code of their own, with every size known. */
 static void bound(float *scores, void *table, const void *packed, const NmcScreenRow *row)
 {
     const Panel *panel = packed;
     const bool both_smooth = row->smooth && panel->smooth;
-    restore_skipped(table, panel, row);
-    if (panel->gaps && both_smooth) {
+    if (panel->gaps)
+        restore_skipped(table, panel, row);
+    if (panel->gaps && both_smooth)
         bound_shared(scores, table, true, NMC_TEST_CELLS, true, NMC_TEST_CELLS);
-        return;
-    }
-    if (panel->gaps) {
+    else if (panel->gaps)
         bound_shared(scores, table, row->smooth, row->n_cells, panel->smooth, panel->n_cells);
-        return;
-    }
-
-    float terms[NMC_TEST_CELLS * NMC_ROW_UNIT];
-    for (size_t c = 0; c < row->n_cells && row->smooth; c++)
-        for (size_t k = 0; k < NMC_TEST_DIM; k++)
-            terms[c * NMC_ROW_UNIT + k] =
-                (float)(row->values[c * NMC_ROW_UNIT + k] * nmc_test_weights[k]);
-    for (size_t c = 0; c < row->n_cells && !row->smooth; c++) {
-        terms[2 * c] = (float)row->counts[c];
-        terms[2 * c + 1] = 1 / sqrtf((float)row->counts[c]);
-    }
-    if (both_smooth)
-        bound_whole(scores, table, panel, terms, true, NMC_TEST_CELLS, true, NMC_TEST_CELLS);
+    else if (both_smooth)
+        bound_smooth_row(scores, table, panel, row, true, NMC_TEST_CELLS);
+    else if (row->smooth)
+        bound_smooth_row(scores, table, panel, row, false, panel->n_cells);
     else if (row->n_cells == DEFAULT_BINS && panel->n_cells == DEFAULT_BINS)
-        bound_whole(scores, table, panel, terms, false, DEFAULT_BINS, false, DEFAULT_BINS);
+        bound_levels_row(scores, table, panel, row, DEFAULT_BINS, false, DEFAULT_BINS);
     else
-        bound_whole(scores, table, panel, terms, row->smooth, row->n_cells, panel->smooth,
-                    panel->n_cells);
+        bound_levels_row(scores, table, panel, row, row->n_cells, panel->smooth, panel->n_cells);
 }

@@ -37,9 +37,14 @@ static bool uses_indicators(const NmcScreenColumns *columns)
     return columns->gaps || !columns->smooth;
 }
 
+INLINE size_t features_of(bool functions, size_t n_cells)
+{
+    return functions ? NMC_TEST_DIM : (n_cells + 1) / 2 * 2;
+}
+
 static size_t count_features(const NmcScreenColumns *columns)
 {
-    return uses_indicators(columns) ? (columns->n_cells + 1) / 2 * 2 : NMC_TEST_DIM;
+    return features_of(!uses_indicators(columns), columns->n_cells);
 }
 
 INLINE size_t count_tables(size_t n_features, bool indicators, size_t first_feature)
@@ -148,6 +153,8 @@ INLINE void add_burst(U16s sums[MAX_TABLES][4], const U8s *tables, const U8s *pl
 {
     U8s bytes[MAX_TABLES] = {0};
     const size_t step = vectors_per_sample(n_tables) * (LANES / NMC_SCREEN_SCALE);
+    /* Unrolled any further, GCC does all the lookups first and spills them. */
+#pragma GCC unroll 2
     for (size_t i = 0; i < n; i++) {
         const U8s *sample = (const U8s *)((const uint8_t *)plane + samples[i] * step);
         UNROLL

@@ -64,8 +64,10 @@ static GstStateChangeReturn change_state(GstElement *element, GstStateChange cha
     if ((change == GST_STATE_CHANGE_NULL_TO_READY || change == GST_STATE_CHANGE_READY_TO_PAUSED) &&
         !check(element))
         return GST_STATE_CHANGE_FAILURE;
-    if (change == GST_STATE_CHANGE_READY_TO_PAUSED)
-        nmc_gst_flow_start(flow);
+    if (change == GST_STATE_CHANGE_READY_TO_PAUSED && !nmc_gst_flow_start(flow)) {
+        nmc_gst_flow_join(flow);
+        return GST_STATE_CHANGE_FAILURE;
+    }
     if (change == GST_STATE_CHANGE_PAUSED_TO_READY)
         nmc_gst_flow_cancel(flow);
 

@@ -4,6 +4,7 @@
 #include "flow.h"
 
 #define QUEUE_LIMIT 2
+#define FAILED_KEY "nmc-failed" /* on the pipeline, once any element has posted an error */
 
 typedef struct {
     NmcGstFlow *flow;
@@ -34,8 +35,6 @@ struct NmcGstFlow {
     gboolean has_pushed;
 };
 
-G_DEFINE_QUARK(nmc-gst-failed, failed)
-
 static GObject *find_pipeline(const NmcGstFlow *flow)
 {
     GstObject *top = GST_OBJECT(flow->element);
@@ -49,7 +48,7 @@ void nmc_gst_flow_post_error(NmcGstFlow *flow, const GError *error)
 {
     g_autofree char *text = nmc_text_printable(error->message);
     g_autoptr(GError) printable = g_error_new_literal(error->domain, error->code, text);
-    g_object_set_qdata(find_pipeline(flow), failed_quark(), flow);
+    g_object_set_data(find_pipeline(flow), FAILED_KEY, flow);
     gst_element_post_message(flow->element,
                              gst_message_new_error(GST_OBJECT(flow->element), printable, NULL));
 }
@@ -294,19 +293,23 @@ NmcGstFlow *nmc_gst_flow_new(GstElement *element, NmcOperation *operation)
 }
 
 /* Before the pads become active. */
-void nmc_gst_flow_start(NmcGstFlow *flow)
+gboolean nmc_gst_flow_start(NmcGstFlow *flow)
 {
     for (Input *input = flow->inputs; input < flow->inputs + flow->n_inputs; input++) {
         input->started = input->ended = !gst_pad_is_linked(input->pad);
         if (input->port->types[0]() == NMC_TYPE_BYTES)
             input->bytes = g_memory_output_stream_new_resizable();
     }
-    g_object_set_qdata(find_pipeline(flow), failed_quark(), NULL);
+    g_object_set_data(find_pipeline(flow), FAILED_KEY, NULL);
     g_cancellable_reset(flow->cancellable);
     flow->state = GST_FLOW_OK;
     flow->playing = flow->has_played = flow->has_pushed = FALSE;
     flow->owes_result = TRUE;
-    flow->thread = g_thread_new(flow->info->name, work, flow);
+    g_autoptr(GError) error = NULL;
+    flow->thread = g_thread_try_new(flow->info->name, work, flow, &error);
+    if (error)
+        nmc_gst_flow_post_error(flow, error);
+    return !error;
 }
 
 void nmc_gst_flow_set_playing(NmcGstFlow *flow, gboolean playing)
@@ -339,15 +342,13 @@ static void release_value(gpointer value)
  * posted already; otherwise an interrupted gst-launch would exit as if it had succeeded. */
 void nmc_gst_flow_join(NmcGstFlow *flow)
 {
-    if (!flow->thread)
-        return;
-    g_thread_join(g_steal_pointer(&flow->thread));
+    g_clear_pointer(&flow->thread, g_thread_join);
     for (gsize i = 0; i < flow->n_inputs; i++) {
         g_queue_clear_full(&flow->inputs[i].queue, release_value);
         g_clear_object(&flow->inputs[i].bytes);
     }
     if (flow->owes_result && flow->has_played &&
-        !g_object_get_qdata(find_pipeline(flow), failed_quark())) {
+        !g_object_get_data(find_pipeline(flow), FAILED_KEY)) {
         g_autoptr(GError) error = g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED,
                                                       "interrupted before there was a result");
         nmc_gst_flow_post_error(flow, error);

@@ -6,7 +6,7 @@
 typedef struct NmcGstFlow NmcGstFlow;
 
 NmcGstFlow *nmc_gst_flow_new(GstElement *element, NmcOperation *operation);
-void nmc_gst_flow_start(NmcGstFlow *flow);
+gboolean nmc_gst_flow_start(NmcGstFlow *flow);
 void nmc_gst_flow_set_playing(NmcGstFlow *flow, gboolean playing);
 void nmc_gst_flow_cancel(NmcGstFlow *flow);
 void nmc_gst_flow_join(NmcGstFlow *flow);

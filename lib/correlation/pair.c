@@ -249,14 +249,6 @@ static Moments find_moments(Side *side, gsize n)
     return (Moments){length, third * sqrt((double)n), fourth * (double)n - 3};
 }
 
-static double count_functions(const Side *side)
-{
-    double sum = 0;
-    for (gsize k = 0; k < side->lookup->dim; k++)
-        sum += test_weight(side, k) * test_weight(side, k);
-    return sum;
-}
-
 /* The squared statistic of a Gaussian matrix that would be as rare as the singular @value.
  *
  * A sum of products of skewed or heavy-tailed transforms has a Poisson-type tail, far heavier than
@@ -273,10 +265,7 @@ static double gaussian_square(NmcPairWork *work, double value)
     const double heavy = x < 1e-4 ? 1 - x / 3 : 2 * ((1 + x) * log1p(x) - x) / (x * x);
 
     const double light = CLAMP((third * third - fourth) / 12, 0, NMC_TEST_LIGHTNESS) / (1 + x / 4);
-    /* Bartlett's correction keeps the mean where it was. */
-    const double degrees = (double)work->n - 1 -
-                           light * (count_functions(&work->tall) + count_functions(&work->flat) + 1);
-    return MAX(degrees, 0) * heavy * value * value / (1 - light * value * value);
+    return (double)(work->n - 1) * heavy * value * value / (1 - light * value * value);
 }
 
 /* The logarithm of the pair's p-value. @square, if given, receives the squared statistic, which is

@@ -10,6 +10,8 @@ project(
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
   '-fno-math-errno',
   cc.get_supported_arguments(
     '-Wshadow',
@@ -29,8 +31,8 @@ add_project_arguments(
 )
 
 system = {'include_type': 'system'}
-gio = dependency('gio-unix-2.0', version: '>= 2.74', kwargs: system)
-gstreamer = dependency('gstreamer-1.0', version: '>= 1.22', kwargs: system)
+gio = dependency('gio-unix-2.0', version: '>= 2.72', kwargs: system)
+gstreamer = dependency('gstreamer-1.0', version: '>= 1.20', kwargs: system)
 json_glib = dependency('json-glib-1.0', kwargs: system)
 lapacke = dependency('lapacke', kwargs: system)
 openblas = dependency('openblas', kwargs: system)

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "console.h"
 #include "element.h"
@@ -38,22 +39,16 @@ GPtrArray *command_list_elements(const Command *command)
     return elements;
 }
 
-/* GStreamer says which link failed. The element that was left without input can say why. */
+/* GStreamer says only which link failed. The elements on either side can say why. */
 static void explain_links(const Command *command, GString *text)
 {
     g_autoptr(GPtrArray) elements = command_list_elements(command);
-    g_autoptr(GstBus) bus = gst_element_get_bus(command->pipeline);
-    for (guint i = elements->len; i-- > 0;) {
-        if (!NMC_GST_IS_ELEMENT(elements->pdata[i]))
-            continue;
-        gst_element_set_state(elements->pdata[i], GST_STATE_READY);
-        gst_element_set_state(elements->pdata[i], GST_STATE_NULL);
-        g_autoptr(GstMessage) message = gst_bus_pop_filtered(bus, GST_MESSAGE_ERROR);
+    for (guint i = 0; i < elements->len; i++) {
         g_autoptr(GError) reason = NULL;
-        if (message)
-            gst_message_parse_error(message, &reason, NULL);
-        if (reason && g_str_has_prefix(reason->message, "input "))
-            g_string_append_printf(text, ": %s", reason->message);
+        if (NMC_GST_IS_ELEMENT(elements->pdata[i]) &&
+            strstr(text->str, GST_OBJECT_NAME(elements->pdata[i])) &&
+            !nmc_gst_element_check(elements->pdata[i], &reason))
+            g_string_append_printf(text, "; %s", reason->message);
     }
 }
 

@@ -87,9 +87,21 @@ static gboolean on_signal(gpointer data)
     _exit(128 + handler->number);
 }
 
+/* Bad settings and links show up here, before a stock sink has opened, and so emptied, its file. */
+static gboolean check_elements(const Command *command, GError **error)
+{
+    g_autoptr(GPtrArray) elements = command_list_elements(command);
+    for (guint i = 0; i < elements->len; i++)
+        if (NMC_GST_IS_ELEMENT(elements->pdata[i]) && !nmc_gst_element_check(elements->pdata[i], error))
+            return FALSE;
+    return TRUE;
+}
+
 /* An interrupt does not return: the process exits with 128 plus the signal's number. */
 gboolean runner_run(const Command *command, GError **error)
 {
+    if (!check_elements(command, error))
+        return FALSE;
     g_autoptr(GstBus) bus = gst_element_get_bus(command->pipeline);
     Run run = {.command = command, .bus = bus};
     Handler handlers[G_N_ELEMENTS(stop_signals)];

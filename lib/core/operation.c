@@ -180,9 +180,11 @@ gsize nmc_operation_info_count_inputs(const NmcOperationInfo *info)
 char *nmc_port_describe(const NmcPort *port)
 {
     GString *text = g_string_new(NULL);
-    for (gsize i = 0; i < NMC_MAX_PORT_TYPES && port->types[i]; i++)
-        g_string_append_printf(text, "%s%s", i > 0 ? " or " : "",
-                               nmc_value_type_get_kind(port->types[i]()));
+    for (gsize i = 0; i < NMC_MAX_PORT_TYPES && port->types[i]; i++) {
+        const gboolean last = i + 1 == NMC_MAX_PORT_TYPES || !port->types[i + 1];
+        g_string_append(text, i == 0 ? "" : last ? " or " : ", ");
+        g_string_append(text, nmc_value_type_get_kind(port->types[i]()));
+    }
     return g_string_free(text, FALSE);
 }
 

@@ -10,7 +10,9 @@ static void lenient_class_init(gpointer klass, G_GNUC_UNUSED gpointer data)
 {
     GParamSpecClass *spec_class = klass;
     spec_class->value_validate = NULL;
+#if GLIB_CHECK_VERSION(2, 74, 0)
     spec_class->value_is_valid = NULL;
+#endif
 }
 
 static GType register_lenient(GType parent, const char *name, guint size)
@@ -126,7 +128,9 @@ gboolean nmc_param_spec_check(GParamSpec *spec, const GValue *value, GError **er
     if (G_IS_PARAM_SPEC_DOUBLE(spec))
         return check_range(spec, g_value_get_double(value), G_PARAM_SPEC_DOUBLE(spec)->minimum,
                            G_PARAM_SPEC_DOUBLE(spec)->maximum, error);
-    if (!g_param_value_is_valid(spec, value))
+    g_auto(GValue) copy = G_VALUE_INIT;
+    g_value_copy(value, g_value_init(&copy, G_VALUE_TYPE(value)));
+    if (g_param_value_validate(spec, &copy))
         return nmc_fail(error, NMC_ERROR_USAGE, "%s is out of range", g_param_spec_get_name(spec));
     return TRUE;
 }

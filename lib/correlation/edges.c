@@ -71,7 +71,8 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
     for (gsize e = 0; e < n_edges; e++) {
         const gssize a = found[edges[e].source];
         const gssize b = found[edges[e].target];
-        if ((a < 0 || b < 0) && n_unknown++ == 0)
+        /* The first may be a header that was not recognised, so a later one shows more. */
+        if ((a < 0 || b < 0) && (n_unknown++ == 0 || (n_unknown == 2 && found[0] < 0)))
             unknown = names[a < 0 ? edges[e].source : edges[e].target];
         if (a < 0 || b < 0 || a == b)
             continue;

@@ -17,6 +17,7 @@
 /* With more pairs than this, a q above the quota's fdr is left as an upper bound: making it exact
  * could mean testing every pair. */
 #define EXACT_Q_PAIRS (1 << 20)
+#define FORECAST_PAIRS (1 << 20)
 #define MAX_SIEVE_CAPACITY (1 << 22)
 
 typedef struct {
@@ -34,7 +35,8 @@ typedef struct {
     guint keep_floor;   /* a pair whose true grade is lower is of no use */
     guint tested_floor; /* every candidate of this grade or higher has been tested */
     GMutex lock;
-    GArray *tested; /* of NmcLink, with log p */
+    GArray *tested;    /* of NmcLink, with log p */
+    guint64 n_examined; /* those, and the ones that were of no use */
 } Search;
 
 typedef struct {
@@ -71,7 +73,7 @@ static gboolean check_kept(double n_pairs, GError **error)
     if (n_pairs < G_MAXINT32 && nmc_memory_check(n_pairs * NMC_BYTES_PER_PAIR, "", NULL))
         return TRUE;
     return nmc_fail(error, NMC_ERROR_LIMIT,
-                    "%.0f pairs or more would be kept, which needs about %.3g GB of memory where "
+                    "about %.3g pairs would be kept, which needs %.3g GB of memory where "
                     "the limit is %.3g GB; use --top, or a smaller --fdr",
                     n_pairs, n_pairs * NMC_BYTES_PER_PAIR / 1e9, nmc_memory_limit() / 1e9);
 }
@@ -147,13 +149,18 @@ static gboolean first_pass(Search *search, guint floor, GError **error)
     return TRUE;
 }
 
-static gboolean keep_tested(Search *search, const GArray *links, GError **error)
+static gboolean keep_tested(Search *search, const GArray *links, guint floor, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&search->lock);
     for (guint e = 0; e < links->len; e++)
         if (nmc_grade_of(g_array_index(links, NmcLink, e).value) >= search->keep_floor)
             g_array_append_val(search->tested, g_array_index(links, NmcLink, e));
-    return check_kept(search->tested->len, error);
+    search->n_examined += links->len;
+    /* A job that cannot fit is refused on the first pairs' evidence, not after hours. */
+    const double share = search->n_examined < FORECAST_PAIRS
+                             ? 1
+                             : (double)search->n_examined / (double)search->at_least[floor];
+    return check_kept(search->tested->len / share, error);
 }
 
 static GArray *list_untested(const Search *search, const GArray *candidates, guint floor)
@@ -179,7 +186,7 @@ static void test_at_once(NmcSieve *sieve, guint thread, gpointer data)
         link->value = nmc_pair_test(work, link->ends, NULL);
     }
     GError *error = NULL;
-    if (!keep_tested(search, links, &error))
+    if (!keep_tested(search, links, sieve->floor, &error))
         nmc_job_fail(search->job, error);
 }
 
@@ -188,7 +195,7 @@ static gboolean test_down_to(Search *search, guint floor, GError **error)
     if (floor >= search->stored_floor) {
         g_autoptr(GArray) links = list_untested(search, search->stored, floor);
         if (!test_links(search->basis, links, search->job, error) ||
-            !keep_tested(search, links, error))
+            !keep_tested(search, links, floor, error))
             return FALSE;
     } else if (!run_screen(search, floor, test_at_once, error)) {
         return FALSE;

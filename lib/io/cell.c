@@ -54,13 +54,21 @@ static char other_mark(char decimal)
     return decimal == '.' ? ',' : '.';
 }
 
-/* Takes the other mark, or a space, between groups of three digits, and a closing percent sign. */
+/* Takes the other mark, or a space, between groups of three digits, a closing percent sign, and
+ * the typographer's minus sign and spaces. */
 static gboolean parse_adorned(const char *text, char decimal, double *value)
 {
     static const char *const digits = "0123456789";
     char plain[MAX_GROUPED_LENGTH];
     if (g_strlcpy(plain, text, sizeof plain) >= sizeof plain)
         return FALSE;
+    if (!g_str_is_ascii(text)) {
+        g_autoptr(GString) narrow = g_string_new(text);
+        g_string_replace(narrow, "\u2212", "-", 0);
+        g_string_replace(narrow, "\u00a0", " ", 0);
+        g_string_replace(narrow, "\u202f", " ", 0);
+        g_strlcpy(plain, narrow->str, sizeof plain);
+    }
     char *at = plain + (*plain == '-' || *plain == '+');
     const gsize lead = *at == '0' ? 0 : strspn(at, digits);
     for (at += lead; lead >= 1 && lead <= 3 && (*at == other_mark(decimal) || *at == ' ') &&

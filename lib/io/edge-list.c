@@ -6,44 +6,81 @@
 #include "io/records.h"
 #include "io/readers.h"
 
+/* A title, or a row of group names, may come this many records before the header. */
+#define HEADER_REACH 10
+
 typedef struct {
     const NmcReadOptions *options;
     NmcLayout layout;
-    gboolean started;
-    gsize weight_column; /* 0 if there is none */
+    gsize n_records;
+    gboolean has_header;
+    char *third;         /* the third of three fields in the record before, if it is a word */
+    gsize ends[2];       /* the columns that name them */
+    gsize weight;        /* its column, from 1; 0 if there is none */
     GHashTable *indices; /* of the nodes, from 1 */
     GPtrArray *names;
     GArray *edges;
     GArray *weights;
 } Reading;
 
-static gboolean matches(const char *pattern, const char *field)
+/* The first column with one of these headings, from 1, or 0. */
+static gsize find_heading(const NmcRecord *record, const char *const *headings)
 {
-    return g_regex_match_simple(pattern, field, G_REGEX_CASELESS, 0);
+    for (gsize f = 0; f < record->n_used; f++) {
+        g_autofree char *lower = g_strstrip(g_ascii_strdown(nmc_record_field(record, f), -1));
+        if (g_strv_contains(headings, lower))
+            return f + 1;
+    }
+    return 0;
 }
 
-/* A header that is not recognised reads as an edge between unknown names, which is reported. */
-static gboolean looks_like_header(const NmcRecord *record)
+static void start_after_header(Reading *reading)
 {
-    static const char *const ends =
-        "^\\s*(source|target|from|to|regulator|tf|cause|effect|"
-        "(node|gene|protein|variable|var)[ _.]?[12ab])\\s*$";
-    double value;
-    return (matches(ends, nmc_record_field(record, 0)) && matches(ends, nmc_record_field(record, 1))) ||
-           (record->n_used > 2 && !nmc_cell_is_number(nmc_record_field(record, 2), &value) &&
-            matches("weight|score|corr|value|type|interaction", nmc_record_field(record, 2)));
+    reading->has_header = TRUE;
+    reading->weight = 0;
+    g_hash_table_remove_all(reading->indices);
+    g_ptr_array_set_size(reading->names, 0);
+    g_array_set_size(reading->edges, 0);
+    g_array_set_size(reading->weights, 0);
 }
 
-/* The column named "weight", or else the third of three, unless it is nmc's own output. */
-static gsize find_weights(const NmcRecord *record, gboolean is_header)
+/* Headings such as gene1 and gene2 could be variables. They are read as an edge, which is left
+ * out, with a note, if the table has no such names. */
+static gboolean take_header(Reading *reading, const NmcRecord *record)
 {
-    for (gsize f = 2; is_header && f < record->n_used; f++)
-        if (matches("^\\s*weights?\\s*$", nmc_record_field(record, f)))
-            return f;
+    static const char *const sources[] = {"source", "from", "regulator", "tf", "cause", NULL};
+    static const char *const targets[] = {"target", "to", "effect", NULL};
+    static const char *const weights[] = {"weight", "weights", NULL};
+    const NmcHeader choice = reading->options->header;
+    if (reading->has_header || choice == NMC_HEADER_NO || reading->n_records > HEADER_REACH)
+        return FALSE;
+    const gsize source = find_heading(record, sources);
+    const gsize target = find_heading(record, targets);
+    const gsize weight = find_heading(record, weights);
+    const gboolean named = source > 0 && target > 0;
+    if (!named && weight <= 2 && choice != NMC_HEADER_YES)
+        return FALSE;
+    start_after_header(reading);
+    reading->ends[0] = named ? source - 1 : 0;
+    reading->ends[1] = named ? target - 1 : 1;
+    reading->weight = named || weight > 2 ? weight : 0;
+    return TRUE;
+}
+
+/* Without a column named "weight", the third of three holds weights if it holds numbers, unless it
+ * is the `correlation` of nmc's own output. A word above those numbers was a heading. */
+static void find_weights(Reading *reading, const NmcRecord *record)
+{
     double value;
-    const char *third = nmc_record_field(record, 2);
-    const gboolean numeric = is_header ? matches("weight|score", third) : nmc_cell_is_number(third, &value);
-    return record->n_used == 3 && numeric ? 2 : 0;
+    const gboolean first = reading->edges->len == 0;
+    if (reading->weight > 0 || !(first || (reading->edges->len == 1 && !reading->has_header)) ||
+        record->n_used != 3 || MAX(reading->ends[0], reading->ends[1]) > 1 ||
+        !nmc_cell_is_number(nmc_record_field(record, 2), &value))
+        return;
+    if (!first && reading->third && reading->options->header == NMC_HEADER_AUTO)
+        start_after_header(reading);
+    if (g_strcmp0(reading->third, "correlation") != 0)
+        reading->weight = 3;
 }
 
 static guint32 find_node(Reading *reading, const char *field)
@@ -60,19 +97,22 @@ static guint32 find_node(Reading *reading, const char *field)
 
 static gboolean add_edge(Reading *reading, const NmcRecord *record, GError **error)
 {
-    if (!*nmc_record_field(record, 0) || !*nmc_record_field(record, 1))
+    const char *source = nmc_record_field(record, reading->ends[0]);
+    const char *target = nmc_record_field(record, reading->ends[1]);
+    if (!*source || !*target)
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu does not name two variables", record->line);
     if (record->n_used > MAX(reading->layout.n_fields, 2))
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu has %zu fields, but most lines have %zu",
                         record->line, record->n_used, reading->layout.n_fields);
+    find_weights(reading, record);
     double weight = 1;
-    const char *field = nmc_record_field(record, reading->weight_column);
-    if (reading->weight_column > 0 && !(nmc_cell_is_number(field, &weight) && isfinite(weight)))
+    const char *field = reading->weight > 0 ? nmc_record_field(record, reading->weight - 1) : NULL;
+    if (field && !(nmc_cell_is_number(field, &weight) && isfinite(weight)))
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu: the weight '%.100s' is not a number",
                         record->line, field);
     NmcEdge edge;
-    edge.source = find_node(reading, nmc_record_field(record, 0));
-    edge.target = find_node(reading, nmc_record_field(record, 1));
+    edge.source = find_node(reading, source);
+    edge.target = find_node(reading, target);
     g_array_append_val(reading->edges, edge);
     g_array_append_val(reading->weights, weight);
     return TRUE;
@@ -81,18 +121,18 @@ static gboolean add_edge(Reading *reading, const NmcRecord *record, GError **err
 static gboolean on_record(const NmcRecord *record, gpointer data, GError **error)
 {
     Reading *reading = data;
-    if (nmc_record_is_comment(record) && (!reading->started || record->n_fields != reading->layout.n_fields))
+    const gboolean at_top = reading->n_records == 0;
+    if (nmc_record_is_comment(record) && (at_top || record->n_fields != reading->layout.n_fields))
         return TRUE;
-    if (reading->started)
-        return add_edge(reading, record, error);
-    if (record->n_filled < 2)
+    if (at_top && (record->n_filled < 2 || !*nmc_record_field(record, 1)))
         return TRUE;
-    const NmcHeader choice = reading->options->header;
-    const gboolean is_header =
-        choice == NMC_HEADER_AUTO ? looks_like_header(record) : choice == NMC_HEADER_YES;
-    reading->started = TRUE;
-    reading->weight_column = find_weights(record, is_header);
-    return is_header || add_edge(reading, record, error);
+    reading->n_records++;
+    if (!take_header(reading, record) && !add_edge(reading, record, error))
+        return FALSE;
+    g_clear_pointer(&reading->third, g_free);
+    if (reading->edges->len <= 1 && record->n_used == 3 && reading->weight == 0)
+        reading->third = nmc_record_to_name(nmc_record_field(record, 2));
+    return TRUE;
 }
 
 /* Edges stay as they are listed. An operation that uses the graph merges repeated ones. */
@@ -102,18 +142,25 @@ NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, G
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(NmcEdge));
     g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(double));
-    Reading reading = {
-        .options = options, .indices = indices, .names = names, .edges = edges, .weights = weights};
-    if (!nmc_records_sniff(source, options->separator, &reading.layout, error) ||
-        !nmc_records_read(source, reading.layout.separator, on_record, &reading, error))
+    Reading reading = {.options = options,
+                       .ends = {0, 1},
+                       .indices = indices,
+                       .names = names,
+                       .edges = edges,
+                       .weights = weights};
+    const gboolean done =
+        nmc_records_sniff(source, options->separator, &reading.layout, error) &&
+        nmc_records_read(source, reading.layout.separator, on_record, &reading, error);
+    g_free(reading.third);
+    if (!done)
         return NULL;
-    if (!reading.started) {
+    if (reading.n_records == 0) {
         nmc_error_set(error, NMC_ERROR_DATA,
                       "the edge list is empty: no line of it names two variables");
         return NULL;
     }
 
-    const gboolean weighted = reading.weight_column > 0;
+    const gboolean weighted = reading.weight > 0;
     const char *const columns[] = {weighted ? "weight" : NULL, NULL};
     g_autoptr(GBytes) cells = g_bytes_new(weights->data, weighted ? weights->len * sizeof(double) : 0);
     g_autoptr(NmcTable) attributes = nmc_table_new(cells, edges->len, columns);

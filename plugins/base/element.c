@@ -47,23 +47,30 @@ static void on_note(GstElement *element, const char *text)
     gst_element_post_message(element, gst_message_new_info(GST_OBJECT(element), note, text));
 }
 
-/* Also runs on the way to READY, which is before a filesink opens, and so empties, its file. */
-static gboolean check(GstElement *element)
+/**
+ * nmc_gst_element_check:
+ * @self: an element
+ * @error: return location for an error
+ *
+ * The element also makes this check itself, on its way to READY and to PAUSED.
+ *
+ * Returns: whether its links and properties can work
+ */
+gboolean nmc_gst_element_check(NmcGstElement *self, GError **error)
 {
-    g_autoptr(GError) error = NULL;
-    if (nmc_operation_check(get_private(element)->operation, &error) &&
-        nmc_gst_links_check(NMC_GST_ELEMENT(element), &error))
-        return TRUE;
-    nmc_gst_flow_post_error(get_private(element)->flow, error);
-    return FALSE;
+    g_return_val_if_fail(NMC_GST_IS_ELEMENT(self), FALSE);
+    return nmc_gst_links_check(self, error) && nmc_operation_check(get_private(self)->operation, error);
 }
 
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange change)
 {
     NmcGstFlow *flow = get_private(element)->flow;
+    g_autoptr(GError) error = NULL;
     if ((change == GST_STATE_CHANGE_NULL_TO_READY || change == GST_STATE_CHANGE_READY_TO_PAUSED) &&
-        !check(element))
+        !nmc_gst_element_check(NMC_GST_ELEMENT(element), &error)) {
+        nmc_gst_flow_post_error(flow, error);
         return GST_STATE_CHANGE_FAILURE;
+    }
     if (change == GST_STATE_CHANGE_READY_TO_PAUSED && !nmc_gst_flow_start(flow)) {
         nmc_gst_flow_join(flow);
         return GST_STATE_CHANGE_FAILURE;
@@ -143,6 +150,7 @@ static void wrapper_init(GTypeInstance *instance, gpointer klass)
     NmcGstElementPrivate *priv = get_private(instance);
     priv->operation = g_object_new(NMC_GST_ELEMENT_CLASS(klass)->operation_type, NULL);
     priv->flow = nmc_gst_flow_new(GST_ELEMENT(instance), priv->operation);
+    nmc_gst_links_guard(NMC_GST_ELEMENT(instance));
     g_signal_connect_swapped(priv->operation, "progress", G_CALLBACK(on_progress), instance);
     g_signal_connect_swapped(priv->operation, "note", G_CALLBACK(on_note), instance);
     g_signal_connect_swapped(priv->operation, "report", G_CALLBACK(on_report), instance);
@@ -160,9 +168,10 @@ static void wrapper_init(GTypeInstance *instance, gpointer klass)
 gboolean nmc_gst_element_register(GstPlugin *plugin, GType operation_type)
 {
     g_return_val_if_fail(g_type_is_a(operation_type, NMC_TYPE_OPERATION), FALSE);
-    g_autofree char *type_name = g_strconcat("Gst", g_type_name(operation_type), NULL);
-    g_autofree char *name =
-        g_strconcat("nmc", nmc_operation_type_get_info(operation_type)->name, NULL);
+    const char *method = nmc_operation_type_get_info(operation_type)->name;
+    g_autofree char *name = g_strconcat("nmc", method, NULL);
+    /* GStreamer numbers unnamed elements after their type. */
+    g_autofree char *type_name = g_strdup_printf("GstNmc%c%s", g_ascii_toupper(*method), method + 1);
     GType type = g_type_from_name(type_name);
     if (!type) {
         const GTypeInfo type_info = {

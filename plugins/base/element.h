@@ -28,6 +28,7 @@ struct _NmcGstElementClass {
 };
 
 NMC_API gboolean nmc_gst_element_register(GstPlugin *plugin, GType operation_type);
+NMC_API gboolean nmc_gst_element_check(NmcGstElement *self, GError **error);
 NMC_API const NmcOperationInfo *nmc_gst_element_get_info(NmcGstElement *self);
 
 G_END_DECLS

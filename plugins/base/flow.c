@@ -69,6 +69,17 @@ static GstFlowReturn fail(NmcGstFlow *flow, const GError *error)
     return GST_FLOW_ERROR;
 }
 
+/* A stock source pushes as soon as it is paused, which is too early to post an error. */
+static GstFlowReturn fail_once_playing(NmcGstFlow *flow, const GError *error)
+{
+    g_mutex_lock(&flow->lock);
+    while (flow->state == GST_FLOW_OK && !flow->playing)
+        g_cond_wait(&flow->changed, &flow->lock);
+    const GstFlowReturn state = flow->state;
+    g_mutex_unlock(&flow->lock);
+    return state == GST_FLOW_OK ? fail(flow, error) : state;
+}
+
 static GstFlowReturn enqueue(Input *input, NmcValue *value)
 {
     NmcGstFlow *flow = input->flow;
@@ -98,17 +109,18 @@ static GstFlowReturn on_buffer(GstPad *pad, GstObject *parent, GstBuffer *taken)
     Input *input = gst_pad_get_element_private(pad);
     g_autoptr(GstBuffer) buffer = taken;
     g_autoptr(GError) error = NULL;
-    g_autofree char *kinds = NULL;
     NmcValue *value;
     const gboolean has_value = nmc_gst_buffer_get_value(buffer, &value);
     if (has_value && !input->bytes)
         return enqueue(input, value);
     if (!has_value && input->bytes)
-        return collect_bytes(input, buffer, &error) ? GST_FLOW_OK : fail(input->flow, error);
-    kinds = nmc_port_describe(input->port);
-    nmc_error_set(&error, NMC_ERROR_USAGE, "%s takes a %s, but got %s", GST_OBJECT_NAME(parent),
-                  kinds, has_value ? "a value; put nmcformat before it" : "bytes; put nmcparse before it");
-    return fail(input->flow, error);
+        return collect_bytes(input, buffer, &error) ? GST_FLOW_OK
+                                                    : fail_once_playing(input->flow, error);
+    g_autofree char *kinds = nmc_port_describe(input->port);
+    nmc_error_set(&error, NMC_ERROR_USAGE, "%s takes a %s, but got %s; put %s before it",
+                  GST_OBJECT_NAME(parent), kinds, has_value ? "a value" : "bytes",
+                  has_value ? "nmcformat" : "nmcparse");
+    return fail_once_playing(input->flow, error);
 }
 
 /* The output is a stream of its own, so no event is passed on. */

@@ -1,4 +1,4 @@
-/* Finds the links that GStreamer allows but that would hang, or succeed without a result. */
+/* Deals with links that GStreamer allows but that would hang, or succeed without a result. */
 #include "links.h"
 
 #include <string.h>
@@ -43,6 +43,10 @@ static void follow(Walk *walk, GstPad *pad, gboolean carries_values)
         walk->reaches_end = TRUE;
     if (element && carries_values && writes_bytes(element))
         walk->byte_sink = GST_OBJECT_NAME(element);
+    /* A sink that waits to preroll blocks the other branches of a tee, and nothing prerolls here. */
+    if (element && walk->direction == GST_PAD_SRC && GST_OBJECT_FLAG_IS_SET(element, end) &&
+        g_object_class_find_property(G_OBJECT_GET_CLASS(element), "async"))
+        g_object_set(element, "async", FALSE, NULL);
     walk->loops = walk->loops || element == walk->origin;
     if (parent)
         cross(walk, peer, carries_values && !NMC_GST_IS_ELEMENT(element));
@@ -111,4 +115,23 @@ gboolean nmc_gst_links_check(NmcGstElement *element, GError **error)
         if (!check_input(GST_ELEMENT(element), &info->inputs[i], error))
             return FALSE;
     return !info->output.types[0] || check_output(GST_ELEMENT(element), &info->output, error);
+}
+
+static void hold_byte_sink(G_GNUC_UNUSED GstPad *pad, GstPad *peer, gpointer linked)
+{
+    g_autoptr(GstElement) element = gst_pad_get_parent_element(peer);
+    if (element && writes_bytes(element))
+        gst_element_set_locked_state(element, GPOINTER_TO_INT(linked));
+}
+
+/* A filesink empties its file as soon as it starts, which is before the check above can refuse it.
+ * So one that is linked to a pad of values is kept from starting. */
+void nmc_gst_links_guard(NmcGstElement *element)
+{
+    const NmcPort *port = &nmc_gst_element_get_info(element)->output;
+    if (!port->types[0] || port->types[0]() == NMC_TYPE_BYTES)
+        return;
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(GST_ELEMENT(element), "src");
+    g_signal_connect(pad, "linked", G_CALLBACK(hold_byte_sink), GINT_TO_POINTER(TRUE));
+    g_signal_connect(pad, "unlinked", G_CALLBACK(hold_byte_sink), GINT_TO_POINTER(FALSE));
 }

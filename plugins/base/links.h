@@ -2,4 +2,5 @@
 
 #include "element.h"
 
+void nmc_gst_links_guard(NmcGstElement *element);
 gboolean nmc_gst_links_check(NmcGstElement *element, GError **error);

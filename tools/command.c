@@ -87,8 +87,8 @@ void command_free(Command *command)
 
 /* An option of every command, for each nmc element that has @property, unless the command has its
  * own of that name. */
-static void add_common(Command *command, const char *name, const char *property, GstElementFlags flags,
-                       const char *help)
+static void add_common(Command *command, const char *name, const char *property,
+                       GstElementFlags flags, const char *help)
 {
     for (guint i = 0; i < command->options->len; i++)
         if (g_str_equal(((const Binding *)command->options->pdata[i])->name, name))
@@ -126,8 +126,8 @@ static gboolean parse_value(GParamSpec *spec, const char *text, GValue *value, G
         g_value_set_string(value, text);
     } else if (G_VALUE_HOLDS_INT(value)) {
         if (!g_ascii_string_to_signed(text, 10, G_MININT, G_MAXINT, &whole, NULL))
-            return nmc_fail(error, NMC_ERROR_USAGE, "'%s' is not a whole number from %d to %d", text,
-                            G_PARAM_SPEC_INT(spec)->minimum, G_PARAM_SPEC_INT(spec)->maximum);
+            return nmc_fail(error, NMC_ERROR_USAGE, "'%s' is not a whole number from %d to %d",
+                            text, G_PARAM_SPEC_INT(spec)->minimum, G_PARAM_SPEC_INT(spec)->maximum);
         g_value_set_int(value, (int)whole);
     } else if (G_VALUE_HOLDS_ENUM(value)) {
         g_autofree char *lower = g_ascii_strdown(text, -1);
@@ -149,7 +149,8 @@ static gboolean apply(const Binding *binding, const char *prefix, const char *te
     for (guint i = 0; text && i < binding->targets->len; i++) {
         const Target *target = &g_array_index(binding->targets, Target, i);
         g_auto(GValue) value = G_VALUE_INIT;
-        if (!parse_value(target->spec, text, g_value_init(&value, target->spec->value_type), error)) {
+        if (!parse_value(target->spec, text, g_value_init(&value, target->spec->value_type),
+                         error)) {
             g_prefix_error(error, "%s%s: ", prefix, binding->name);
             return FALSE;
         }
@@ -226,10 +227,10 @@ static void print_binding(const Binding *binding, gboolean is_option)
 {
     const Target *target = first_target(binding);
     g_autofree char *value = target ? console_describe_value(target->spec) : g_strdup("N");
-    g_autofree char *term =
-        is_option ? g_strdup_printf("%s--%s %s", is_output(binding) ? "-o, " : "", binding->name,
-                                    is_flag(binding) ? "" : value)
-                  : g_strdup(binding->name);
+    g_autofree char *term = is_option
+                                ? g_strdup_printf("%s--%s %s", is_output(binding) ? "-o, " : "",
+                                                  binding->name, is_flag(binding) ? "" : value)
+                                : g_strdup(binding->name);
     g_autofree char *text =
         target ? console_describe_property(target->spec, G_OBJECT(target->element), binding->help)
                : g_strdup(binding->help);

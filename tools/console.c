@@ -86,7 +86,8 @@ void console_entry(const char *term, const char *text)
 char *console_describe_value(GParamSpec *spec)
 {
     if (!G_IS_PARAM_SPEC_ENUM(spec))
-        return g_strdup(G_IS_PARAM_SPEC_STRING(spec)    ? (g_str_equal(spec->name, "location") ? "PATH" : "TEXT")
+        return g_strdup(G_IS_PARAM_SPEC_STRING(spec)
+                            ? (g_str_equal(spec->name, "location") ? "PATH" : "TEXT")
                         : G_IS_PARAM_SPEC_DOUBLE(spec)  ? "X"
                         : G_IS_PARAM_SPEC_BOOLEAN(spec) ? "true|false"
                                                         : "N");
@@ -113,6 +114,7 @@ char *console_describe_property(GParamSpec *spec, GObject *owner, const char *he
     else if (G_VALUE_HOLDS_ENUM(&value))
         g_string_append_printf(
             text, " (default %s)",
-            g_enum_get_value(G_PARAM_SPEC_ENUM(spec)->enum_class, g_value_get_enum(&value))->value_nick);
+            g_enum_get_value(G_PARAM_SPEC_ENUM(spec)->enum_class, g_value_get_enum(&value))
+                ->value_nick);
     return g_string_free(text, FALSE);
 }

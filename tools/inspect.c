@@ -13,13 +13,15 @@ static int compare_features(gconstpointer a, gconstpointer b)
 
 void inspect_list(void)
 {
-    GList *factories = g_list_sort(
-        gst_registry_get_feature_list(gst_registry_get(), GST_TYPE_ELEMENT_FACTORY), compare_features);
+    GList *factories =
+        g_list_sort(gst_registry_get_feature_list(gst_registry_get(), GST_TYPE_ELEMENT_FACTORY),
+                    compare_features);
     printf("Elements:\n");
     for (const GList *item = factories; item; item = item->next)
         if (g_str_has_prefix(GST_OBJECT_NAME(item->data), "nmc"))
-            console_entry(GST_OBJECT_NAME(item->data),
-                          gst_element_factory_get_metadata(item->data, GST_ELEMENT_METADATA_DESCRIPTION));
+            console_entry(
+                GST_OBJECT_NAME(item->data),
+                gst_element_factory_get_metadata(item->data, GST_ELEMENT_METADATA_DESCRIPTION));
     printf("\nnmc inspect ELEMENT shows an element's pads and properties.\n");
     gst_plugin_feature_list_free(factories);
 }
@@ -27,7 +29,8 @@ void inspect_list(void)
 static void print_port(const char *name, const char *verb, const NmcPort *port)
 {
     g_autofree char *kinds = nmc_port_describe(port);
-    g_autofree char *text = g_strdup_printf("%s a %s%s", verb, kinds, port->optional ? " (optional)" : "");
+    g_autofree char *text =
+        g_strdup_printf("%s a %s%s", verb, kinds, port->optional ? " (optional)" : "");
     console_entry(name, text);
 }
 
@@ -73,7 +76,8 @@ gboolean inspect_element(const char *name, GError **error)
 
     printf("\nProperties:\n");
     guint n_specs;
-    g_autofree GParamSpec **specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &n_specs);
+    g_autofree GParamSpec **specs =
+        g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &n_specs);
     for (guint i = 0; i < n_specs; i++)
         if (specs[i]->owner_type != GST_TYPE_OBJECT && (specs[i]->flags & G_PARAM_WRITABLE))
             print_property(element, specs[i]);

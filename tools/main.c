@@ -55,7 +55,8 @@ static gboolean execute(Command *taken, GStrv words, GError **error)
 static gboolean run_file(GStrv words, GError **error)
 {
     if (!words[1] || *words[1] == '-')
-        return nmc_fail(error, NMC_ERROR_USAGE, "nmc run needs a pipeline file as its first argument");
+        return nmc_fail(error, NMC_ERROR_USAGE,
+                        "nmc run needs a pipeline file as its first argument");
     g_autofree char *usage = g_strconcat("run ", words[1], NULL);
     return execute(pipeline_file_load(words[1], usage, error), words + 1, error);
 }
@@ -77,8 +78,9 @@ static gboolean launch(GStrv words, GError **error)
         g_ptr_array_add(*words[i] == '-' || takes_value(words[i - 1]) ? options : parts, words[i]);
     g_ptr_array_add(options, NULL);
     if (parts->len == 0)
-        return nmc_fail(error, NMC_ERROR_USAGE,
-                        "nmc launch needs a description, such as \"nmctestsrc ! nmcwrite location=-\"");
+        return nmc_fail(
+            error, NMC_ERROR_USAGE,
+            "nmc launch needs a description, such as \"nmctestsrc ! nmcwrite location=-\"");
     g_autoptr(GString) description = g_string_new(NULL);
     for (guint i = 0; i < parts->len; i++) {
         g_autoptr(GString) part = g_string_new(parts->pdata[i]);
@@ -86,8 +88,8 @@ static gboolean launch(GStrv words, GError **error)
             g_string_replace(part, " ", "\\ ", 0);
         g_string_append_printf(description, "%s ", part->str);
     }
-    return execute(command_new("launch DESCRIPTION", description->str, error), (GStrv)options->pdata,
-                   error);
+    return execute(command_new("launch DESCRIPTION", description->str, error),
+                   (GStrv)options->pdata, error);
 }
 
 static gboolean inspect(GStrv words, GError **error)

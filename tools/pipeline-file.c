@@ -15,8 +15,8 @@ static GKeyFile *read_keys(const char *path, GError **error)
     g_autoptr(GFileInputStream) stream = g_file_read(file, NULL, error);
     g_autofree char *text = g_malloc0(MAX_FILE_BYTES + 1);
     gsize length;
-    if (!stream ||
-        !g_input_stream_read_all(G_INPUT_STREAM(stream), text, MAX_FILE_BYTES, &length, NULL, error))
+    if (!stream || !g_input_stream_read_all(G_INPUT_STREAM(stream), text, MAX_FILE_BYTES, &length,
+                                            NULL, error))
         return NULL;
     if (length == MAX_FILE_BYTES || !g_utf8_validate_len(text, length, NULL)) {
         nmc_error_set(error, NMC_ERROR_USAGE, "a pipeline file is UTF-8 text of less than 1 MB");
@@ -81,7 +81,8 @@ static gboolean add_target(const Command *command, Binding *binding, char *text,
     if (!element)
         return nmc_fail(error, NMC_ERROR_USAGE, "%s: the description has no element named '%s'",
                         binding->name, text);
-    const Target target = {element, g_object_class_find_property(G_OBJECT_GET_CLASS(element), dot + 1)};
+    const Target target = {element,
+                           g_object_class_find_property(G_OBJECT_GET_CLASS(element), dot + 1)};
     if (!target.spec || !(target.spec->flags & G_PARAM_WRITABLE))
         return nmc_fail(error, NMC_ERROR_USAGE, "%s: element '%s' has no property '%s' to set",
                         binding->name, text, dot + 1);

@@ -92,7 +92,8 @@ static gboolean check_elements(const Command *command, GError **error)
 {
     g_autoptr(GPtrArray) elements = command_list_elements(command);
     for (guint i = 0; i < elements->len; i++)
-        if (NMC_GST_IS_ELEMENT(elements->pdata[i]) && !nmc_gst_element_check(elements->pdata[i], error))
+        if (NMC_GST_IS_ELEMENT(elements->pdata[i]) &&
+            !nmc_gst_element_check(elements->pdata[i], error))
             return FALSE;
     return TRUE;
 }

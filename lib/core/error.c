@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <gio/gio.h>
 
-G_DEFINE_QUARK(nmc-error-quark, nmc_error)
+G_DEFINE_QUARK(nmc - error - quark, nmc_error)
 
 /**
  * nmc_error_set:

@@ -33,7 +33,8 @@ NmcNeighbour nmc_adjacency_describe(const NmcQMatrix *q, gsize edge, gboolean fr
     const guint32 node = from_source ? q->edges[edge].target : q->edges[edge].source;
     const NmcVariable *far = &q->basis->variables[node];
     return (NmcNeighbour){q->blocks ? nmc_qmatrix_get_block(q, edge, from_source) : NULL,
-                          far->offset, nmc_qmatrix_get_weight(q, edge), far->full.lookup->dim, node};
+                          far->offset, nmc_qmatrix_get_weight(q, edge), far->full.lookup->dim,
+                          node};
 }
 
 void nmc_adjacency_add(NmcAdjacency *adjacency, gsize edge)

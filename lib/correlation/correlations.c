@@ -117,11 +117,13 @@ static gboolean correlate(Listing *listing, NmcJob *job, GError **error)
             return FALSE;
     }
     if (q->blocks || !q->complete)
-        return nmc_job_for_each(job, "correlating", (q->n_edges + EDGES_PER_TASK - 1) / EDGES_PER_TASK,
+        return nmc_job_for_each(job, "correlating",
+                                (q->n_edges + EDGES_PER_TASK - 1) / EDGES_PER_TASK,
                                 correlate_listed, listing, error);
     G_GNUC_UNUSED g_auto(NmcBlasGuard) guard = nmc_blas_guard();
     const gsize side = (n + TILE - 1) / TILE;
-    return nmc_job_for_each(job, "correlating", side * (side + 1) / 2, correlate_tile, listing, error);
+    return nmc_job_for_each(job, "correlating", side * (side + 1) / 2, correlate_tile, listing,
+                            error);
 }
 
 /* The @most strongest edges as NmcLink, by falling absolute correlation. */

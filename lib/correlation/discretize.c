@@ -30,7 +30,8 @@ typedef struct {
 static const NmcParam params[] = {
     NMC_PARAM_CHOICE("basis", basis, "smooth|bins",
                      "Functions of a number: smooth curves of its rank, or steps on bins"),
-    NMC_PARAM_INT("bins", bins, 2, NMC_MAX_CELLS, DEFAULT_BINS, "Bins for each number, if the basis is bins"),
+    NMC_PARAM_INT("bins", bins, 2, NMC_MAX_CELLS, DEFAULT_BINS,
+                  "Bins for each number, if the basis is bins"),
     NMC_PARAM_CHOICE("binning", binning, "count|width", "Bins of equal count or of equal width"),
     NMC_PARAM_INT("functions", functions, 0, NMC_MAX_SMOOTH_DIM, 0,
                   "Smooth functions for each number; 0 is up to 8, as the samples allow"),

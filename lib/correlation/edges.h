@@ -19,7 +19,7 @@ typedef struct {
 
 #define NMC_EDGE_COLUMN(Record, member)                                                            \
     {                                                                                              \
-        #member, offsetof(Record, member)                                                          \
+#member, offsetof(Record, member)                                                          \
     }
 
 GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighted, NmcJob *job,

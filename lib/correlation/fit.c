@@ -33,7 +33,8 @@ void nmc_fit_evaluate(const NmcBasis *basis, const NmcVariable *variable,
         samples[s] = values[variable->full.codes[s]];
 }
 
-/* The sum of squares of the nearest rising function to @sign × @values: adjacent violators pooled. */
+/* The sum of squares of the nearest rising function to @sign × @values: adjacent violators pooled.
+ */
 static double rising_part(const NmcLookup *lookup, const double *values, double sign)
 {
     double sums[NMC_MAX_CELLS];
@@ -140,11 +141,13 @@ NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcG
         return NULL;
     const char *const *ids = nmc_table_get_ids(basis->table);
     nmc_table_take_ids(transformed, "sample",
-                       ids ? g_strdupv((GStrv)ids) : nmc_table_generate_names("", basis->n_samples));
+                       ids ? g_strdupv((GStrv)ids)
+                           : nmc_table_generate_names("", basis->n_samples));
     applying.transforms = g_new0(NmcTransform, basis->n_variables);
     g_autoptr(NmcModel) model =
         nmc_model_new(applying.transforms, basis->n_variables, q->complete ? NULL : graph);
-    if (!nmc_job_for_each(job, "transforming", basis->n_variables, apply_transform, &applying, error))
+    if (!nmc_job_for_each(job, "transforming", basis->n_variables, apply_transform, &applying,
+                          error))
         return NULL;
 
     if (!solution->converged)

@@ -114,8 +114,9 @@ static void sample_ratios(const Proposal *proposal, double *masses, double *rati
         }
         double likelihood = 0;
         for (gsize t = 0; t < TILTS; t++)
-            likelihood += exp(proposal->log_norms[t] -
-                              (double)n_entries / 2 * log(1 - proposal->tilts[t] * weighted / plain));
+            likelihood +=
+                exp(proposal->log_norms[t] -
+                    (double)n_entries / 2 * log(1 - proposal->tilts[t] * weighted / plain));
         double left[NMC_MAX_CELLS];
         double right[NMC_TEST_DIM];
         const double ratio =
@@ -165,7 +166,7 @@ static void integrate(NmcLaw *law, const double *log_density)
     const double slope = (log_density[GRID - 2] - log_density[GRID - 1]) / law->step;
     law->tail_power = last * (last - law->step / 2 - slope) - 1;
 
-    double mass = exp(log_density[GRID - 1] - peak) / slope;
+    double mass = exp(log_density[GRID - 1] - peak) / (last - law->tail_power / last);
     for (gsize g = GRID - 1; g > 0; g--) {
         law->log_p[g] = log(mass);
         const double high = MAX(log_density[g], log_density[g - 1]);

@@ -132,8 +132,8 @@ void nmc_lookup_evaluate(const NmcLookup *lookup, const double *coefficients, do
 static NmcLookup *allocate(const guint32 *counts, gsize n_cells, gsize dim)
 {
     const gsize n_values = (n_cells + 1) * nmc_padded(dim);
-    double *values = nmc_memory_aligned(
-        1, n_values * sizeof(double) + sizeof(NmcLookup) + n_cells * sizeof(guint32));
+    double *values = nmc_memory_aligned(1, n_values * sizeof(double) + sizeof(NmcLookup) +
+                                               n_cells * sizeof(guint32));
     NmcLookup *lookup = (NmcLookup *)(values + n_values);
     *lookup = (NmcLookup){.n_cells = n_cells, .dim = dim, .stride = nmc_padded(dim)};
     lookup->values = values;

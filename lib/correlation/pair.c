@@ -254,7 +254,8 @@ static Moments find_moments(Side *side, gsize n)
  * A sum of products of skewed or heavy-tailed transforms has a Poisson-type tail, far heavier than
  * the Gaussian one: a few rare values that coincide are little evidence. Against that, a
  * correlation is bounded, which makes the tail lighter in a small sample. The two factors agree
- * with the cumulants of the permutation law up to the fourth, and beyond them err on the safe side. */
+ * with the cumulants of the permutation law up to the fourth, and beyond them err on the safe side.
+ */
 static double gaussian_square(NmcPairWork *work, double value)
 {
     const Moments a = find_moments(&work->tall, work->n);

@@ -140,8 +140,9 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 {
     const Settings *settings = data;
     NmcBasis *basis = NMC_BASIS(inputs[0]);
-    const gsize cap = settings->edges > 0 ? (gsize)settings->edges
-                                          : MAX(CAP_AT_LEAST, CAP_PER_VARIABLE * basis->n_variables);
+    const gsize cap = settings->edges > 0
+                          ? (gsize)settings->edges
+                          : MAX(CAP_AT_LEAST, CAP_PER_VARIABLE * basis->n_variables);
     const NmcQuota quota = {settings->fdr > 0 ? settings->fdr : DEFAULT_FDR,
                             settings->fdr > 0 ? 0 : settings->edges, CANDIDATES_PER_EDGE * cap};
     g_auto(NmcScan) scan = {0};

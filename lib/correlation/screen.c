@@ -88,7 +88,8 @@ static const guint16 *get_grades(gsize shape_a, gsize shape_b)
         const NmcLaw *law = nmc_law_get(shape_a, shape_b);
         guint16 *grades = g_new(guint16, N_SCORE_BINS);
         for (guint bin = 0; bin < N_SCORE_BINS; bin++)
-            grades[bin] = nmc_grade_of(nmc_law_log_p(law, from_top_bits(FIRST_SCORE_BITS + bin + 1)));
+            grades[bin] =
+                nmc_grade_of(nmc_law_log_p(law, from_top_bits(FIRST_SCORE_BITS + bin + 1)));
         g_once_init_leave(table, grades);
     }
     return *table;
@@ -230,8 +231,9 @@ static gboolean pack_panel(const NmcScreen *screen, const Panel *panel, Scratch 
 static void sift(const NmcScreen *screen, const Panel *panel, gsize row, const float *scores,
                  NmcSieve *sieve)
 {
-    const guint16 *grades = get_grades(nmc_law_shape(variable_at(screen, row)->test.lookup),
-                                       nmc_law_shape(variable_at(screen, panel->first)->test.lookup));
+    const guint16 *grades =
+        get_grades(nmc_law_shape(variable_at(screen, row)->test.lookup),
+                   nmc_law_shape(variable_at(screen, panel->first)->test.lookup));
     const gsize n_lanes = panel->end - panel->first;
     const guint floor = sieve->floor;
     for (gsize lane = row < panel->first ? 0 : row - panel->first + 1; lane < n_lanes; lane++) {

@@ -35,7 +35,7 @@ typedef struct {
     guint keep_floor;   /* a pair whose true grade is lower is of no use */
     guint tested_floor; /* every candidate of this grade or higher has been tested */
     GMutex lock;
-    GArray *tested;    /* of NmcLink, with log p */
+    GArray *tested;     /* of NmcLink, with log p */
     guint64 n_examined; /* those, and the ones that were of no use */
 } Search;
 
@@ -221,7 +221,8 @@ static gsize count_settled(const Search *search)
 {
     gsize count = 0;
     while (count < search->tested->len &&
-           nmc_grade_of(g_array_index(search->tested, NmcLink, count).value) >= search->tested_floor)
+           nmc_grade_of(g_array_index(search->tested, NmcLink, count).value) >=
+               search->tested_floor)
         count++;
     return count;
 }
@@ -251,8 +252,8 @@ static gboolean settle(Search *search, const NmcQuota *quota, double log_exact, 
             g_array_set_size(search->tested, n_settled);
             return TRUE;
         }
-        const double reach = MAX(2 * ((double)quota->most + 1),
-                                 3 * (double)search->at_least[search->tested_floor]);
+        const double reach =
+            MAX(2 * ((double)quota->most + 1), 3 * (double)search->at_least[search->tested_floor]);
         if (!test_down_to(search, MAX(needed, highest_grade_with(search, reach)), error))
             return FALSE;
     }

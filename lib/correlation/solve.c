@@ -36,7 +36,8 @@ static gboolean check_weights(const NmcQMatrix *q, GError **error)
 static NmcQMatrix *choose_form(NmcQMatrix *q, NmcObjective objective, NmcJob *job, GError **error)
 {
     const NmcBasis *basis = q->basis;
-    const gboolean slow = objective != NMC_OBJECTIVE_SUM || basis->n_samples > 100 * basis->n_variables;
+    const gboolean slow =
+        objective != NMC_OBJECTIVE_SUM || basis->n_samples > 100 * basis->n_variables;
     if (q->complete && !q->blocks && slow && nmc_blocks_fit(basis, NULL))
         return nmc_blocks_build(q->basis, NULL, TRUE, job, error);
     return g_object_ref(q);

@@ -173,7 +173,8 @@ static void polish(gsize component, guint thread, gpointer data)
         if (nmc_job_is_stopped(solver->job))
             return;
         if (solver->components.count == 1)
-            nmc_job_progress(solver->job, "converging", CLAMP(log(residual) / log(tolerance), 0, 1));
+            nmc_job_progress(solver->job, "converging",
+                             CLAMP(log(residual) / log(tolerance), 0, 1));
     }
     best->value = nmc_sweeper_value(sweeper);
 }

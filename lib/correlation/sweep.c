@@ -67,7 +67,8 @@ static void add_to_samples(NmcSweeper *sweeper, guint32 node, const double *chan
 {
     const gsize m = sweeper->basis->n_samples;
     const NmcCoding coding = sweeper->basis->variables[node].full;
-    double *restrict samples = sweeper->transforms ? sweeper->transforms + node * m : sweeper->total;
+    double *restrict samples =
+        sweeper->transforms ? sweeper->transforms + node * m : sweeper->total;
     double values[NMC_MAX_CELLS + 1];
     nmc_lookup_evaluate(coding.lookup, change, values);
     for (gsize s = 0; s < m; s++)
@@ -88,7 +89,8 @@ void nmc_sweeper_load(NmcSweeper *sweeper, double *coefficients, const guint32 *
     for (gsize i = 0; i < n_nodes; i++) {
         if (sweeper->transforms)
             memset(sweeper->transforms + nodes[i] * m, 0, m * sizeof(double));
-        add_to_samples(sweeper, nodes[i], coefficients + sweeper->basis->variables[nodes[i]].offset);
+        add_to_samples(sweeper, nodes[i],
+                       coefficients + sweeper->basis->variables[nodes[i]].offset);
     }
 }
 
@@ -117,10 +119,9 @@ static void find_field(NmcSweeper *sweeper, guint32 node)
     const NmcLookup *lookup = variable->full.lookup;
     const double *own = sweeper->coefficients + variable->offset;
     if (!sweeper->total) {
-        sweeper->kernels->pull(sweeper->field, lookup->stride,
-                               adjacency->neighbours + adjacency->first[node],
-                               adjacency->degrees[node], sweeper->coefficients,
-                               sweeper->absolute ? own : NULL);
+        sweeper->kernels->pull(
+            sweeper->field, lookup->stride, adjacency->neighbours + adjacency->first[node],
+            adjacency->degrees[node], sweeper->coefficients, sweeper->absolute ? own : NULL);
         return;
     }
 

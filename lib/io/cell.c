@@ -8,9 +8,8 @@
 #define MAX_GROUPED_LENGTH 48
 
 static const char *const missing_words[] = {
-    "",      "NA",      "na",    "N/A",   "n/a",    "NaN",    "nan",     "NAN",
-    "-nan",  "NULL",    "null",  "<NA>",  "#N/A",   "#NUM!",  "#REF!",   "#NAME?",
-    "#NULL!", "#DIV/0!", "#VALUE!", NULL,
+    "",     "NA",   "na",   "N/A",   "n/a",   "NaN",    "nan",    "NAN",     "-nan",    "NULL",
+    "null", "<NA>", "#N/A", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#DIV/0!", "#VALUE!", NULL,
 };
 static const char *const fillers[] = {"-", "--", ".", "?", "–", "—", NULL};
 
@@ -125,7 +124,8 @@ static double read_slowly(NmcCellReader *reader, const char *text)
         return box(intern(reader, text,
                           g_strv_contains(fillers, text) ? NMC_LABEL_FILLER : NMC_LABEL_WORD));
     if (!reader->decimal && point && comma)
-        return with_point == with_comma ? with_point : box(intern(reader, text, NMC_LABEL_AMBIGUOUS));
+        return with_point == with_comma ? with_point
+                                        : box(intern(reader, text, NMC_LABEL_AMBIGUOUS));
     if (!reader->decimal)
         reader->decimal = point ? '.' : ',';
     if (reader->decimal == '.' ? point : comma)

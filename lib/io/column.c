@@ -17,7 +17,9 @@ static GStrv assign_levels(double *cells, gsize count, const NmcLabel *labels)
             continue;
         if (label < 0 && isfinite(cells[i]))
             nmc_number_format(number, cells[i], NMC_DIGITS_EXACT);
-        const char *text = label >= 0 ? labels[label].text : cells[i] == -INFINITY ? "-inf" : number;
+        const char *text = label >= 0              ? labels[label].text
+                           : cells[i] == -INFINITY ? "-inf"
+                                                   : number;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(indices, text));
         if (place == 0) {
             g_ptr_array_add(levels, g_strdup(text));

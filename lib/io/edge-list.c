@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "core/error.h"
-#include "io/cell.h"
-#include "io/records.h"
+#include "io/column.h"
 #include "io/readers.h"
+#include "io/records.h"
 
 /* A title, or a row of group names, may come this many records before the header. */
 #define HEADER_REACH 10
@@ -20,7 +20,8 @@ typedef struct {
     GHashTable *indices; /* of the nodes, from 1 */
     GPtrArray *names;
     GArray *edges;
-    GArray *weights;
+    GArray *weights; /* from nmc_cell_read() */
+    NmcCellReader *reader;
 } Reading;
 
 /* The first column with one of these headings, from 1, or 0. */
@@ -100,7 +101,8 @@ static gboolean add_edge(Reading *reading, const NmcRecord *record, GError **err
     const char *source = nmc_record_field(record, reading->ends[0]);
     const char *target = nmc_record_field(record, reading->ends[1]);
     if (!*source || !*target)
-        return nmc_fail(error, NMC_ERROR_DATA, "line %zu does not name two variables", record->line);
+        return nmc_fail(error, NMC_ERROR_DATA, "line %zu does not name two variables",
+                        record->line);
     if (record->n_used > MAX(reading->layout.n_fields, 2))
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu has %zu fields, but most lines have %zu",
                         record->line, record->n_used, reading->layout.n_fields);
@@ -110,6 +112,8 @@ static gboolean add_edge(Reading *reading, const NmcRecord *record, GError **err
     if (field && !(nmc_cell_is_number(field, &weight) && isfinite(weight)))
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu: the weight '%.100s' is not a number",
                         record->line, field);
+    if (field)
+        weight = nmc_cell_read(reading->reader, field);
     NmcEdge edge;
     edge.source = find_node(reading, source);
     edge.target = find_node(reading, target);
@@ -135,6 +139,21 @@ static gboolean on_record(const NmcRecord *record, gpointer data, GError **error
     return TRUE;
 }
 
+static gboolean settle_weights(const Reading *reading, GError **error)
+{
+    gsize n_labels;
+    const NmcLabel *labels = nmc_cell_reader_finish(reading->reader, &n_labels);
+    double *weights = (double *)reading->weights->data;
+    GStrv no_levels = NULL;
+    const gssize stray =
+        nmc_column_settle(weights, reading->weights->len, labels, FALSE, &no_levels);
+    g_strfreev(no_levels);
+    return stray < 0 || nmc_fail(error, NMC_ERROR_DATA,
+                                 "the decimal mark of the weight '%s' is not clear; write every "
+                                 "weight with a decimal point and no other mark",
+                                 labels[nmc_cell_label(weights[stray])].text);
+}
+
 /* Edges stay as they are listed. An operation that uses the graph merges repeated ones. */
 NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, GError **error)
 {
@@ -142,7 +161,9 @@ NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, G
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(NmcEdge));
     g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(NmcCellReader) reader = nmc_cell_reader_new(options->decimal, NULL);
     Reading reading = {.options = options,
+                       .reader = reader,
                        .ends = {0, 1},
                        .indices = indices,
                        .names = names,
@@ -150,7 +171,8 @@ NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, G
                        .weights = weights};
     const gboolean done =
         nmc_records_sniff(source, options->separator, &reading.layout, error) &&
-        nmc_records_read(source, reading.layout.separator, on_record, &reading, error);
+        nmc_records_read(source, reading.layout.separator, on_record, &reading, error) &&
+        settle_weights(&reading, error);
     g_free(reading.third);
     if (!done)
         return NULL;
@@ -162,7 +184,8 @@ NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, G
 
     const gboolean weighted = reading.weight > 0;
     const char *const columns[] = {weighted ? "weight" : NULL, NULL};
-    g_autoptr(GBytes) cells = g_bytes_new(weights->data, weighted ? weights->len * sizeof(double) : 0);
+    g_autoptr(GBytes) cells =
+        g_bytes_new(weights->data, weighted ? weights->len * sizeof(double) : 0);
     g_autoptr(NmcTable) attributes = nmc_table_new(cells, edges->len, columns);
     g_ptr_array_add(names, NULL);
     g_autoptr(NmcTable) nodes = nmc_graph_plain_nodes((GStrv)g_ptr_array_steal(names, NULL));

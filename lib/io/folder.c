@@ -57,7 +57,8 @@ static void clear_staging(const Folder *folder)
 /* A file system without locks is written without one. */
 static gboolean lock(const Folder *folder, NmcJob *job, GError **error)
 {
-    for (gsize tries = 0; flock(folder->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; tries++) {
+    for (gsize tries = 0; flock(folder->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+         tries++) {
         if (tries == 0)
             nmc_job_note(job, "waiting for another run to finish writing %s", folder->path);
         if (!nmc_job_check(job, error))

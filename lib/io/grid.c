@@ -64,13 +64,14 @@ static gboolean take_header(Reading *reading, const NmcRecord *record, GError **
     NmcGrid *grid = reading->grid;
     const NmcLayout *layout = &reading->layout;
     const NmcHeader choice = reading->options->header;
-    grid->has_header = choice == NMC_HEADER_AUTO ? !looks_like_data(record) : choice == NMC_HEADER_YES;
+    grid->has_header =
+        choice == NMC_HEADER_AUTO ? !looks_like_data(record) : choice == NMC_HEADER_YES;
     reading->header_line = record->line;
     double number;
     if (grid->has_header) {
         /* R writes no heading above the row names. */
-        const gboolean one_short = record->n_fields + 1 == layout->n_fields &&
-                                   record->n_used + 1 == layout->n_used;
+        const gboolean one_short =
+            record->n_fields + 1 == layout->n_fields && record->n_used + 1 == layout->n_used;
         const gsize width = MAX(record->n_used, MIN(record->n_fields, layout->n_used));
         grid->header = copy_names(record, one_short ? record->n_used : width);
         if (one_short)
@@ -90,10 +91,11 @@ static gboolean take_header(Reading *reading, const NmcRecord *record, GError **
         reading->n_required = MAX(record->n_used, layout->n_used);
         grid->header = copy_names(&blank, reading->n_required);
         if (choice == NMC_HEADER_AUTO)
-            g_ptr_array_add(reading->remarks,
-                            g_strdup_printf("line %zu holds numbers, so there is no header; if they "
-                                            "are names, use --header yes",
-                                            record->line));
+            g_ptr_array_add(
+                reading->remarks,
+                g_strdup_printf("line %zu holds numbers, so there is no header; if they "
+                                "are names, use --header yes",
+                                record->line));
     }
     return find_key(reading, error);
 }

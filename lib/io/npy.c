@@ -61,12 +61,12 @@ static gboolean read_header(NmcSource *source, Header *header, GError **error)
         return FALSE;
     g_auto(GStrv) type = find("'descr'\\s*:\\s*'([<>|=])(f[248]|[iu][1248]|b1)'", text);
     g_auto(GStrv) order = find("'fortran_order'\\s*:\\s*(True|False)", text);
-    g_auto(GStrv) shape = find("'shape'\\s*:\\s*\\(\\s*(\\d+)L?\\s*,\\s*(\\d+)L?\\s*,?\\s*\\)", text);
+    g_auto(GStrv) shape =
+        find("'shape'\\s*:\\s*\\(\\s*(\\d+)L?\\s*,\\s*(\\d+)L?\\s*,?\\s*\\)", text);
     if (!type || !order || !shape)
-        return nmc_fail(error, NMC_ERROR_DATA,
-                        "a .npy array must %s, and this one's header is %.200s",
-                        type ? "have two dimensions" : "hold floats, integers or booleans",
-                        g_strstrip(text));
+        return nmc_fail(
+            error, NMC_ERROR_DATA, "a .npy array must %s, and this one's header is %.200s",
+            type ? "have two dimensions" : "hold floats, integers or booleans", g_strstrip(text));
     *header = (Header){
         .kind = type[2][0],
         .size = type[2][1] - '0',

@@ -23,7 +23,8 @@ typedef struct {
 /* The parser has all but the first two. */
 static const NmcParam params[] = {
     NMC_PARAM_STRING("location", location, "The file to read, or - for standard input"),
-    NMC_PARAM_FLAG("optional", optional, "Without a location, give \"absent\" in place of an error"),
+    NMC_PARAM_FLAG("optional", optional,
+                   "Without a location, give \"absent\" in place of an error"),
     NMC_PARAM_CHOICE("type", type, "auto|table|graph",
                      "What the input holds; auto is what the next element takes"),
     NMC_PARAM_CHOICE("variables-in", options.variables_in, "columns|rows",

@@ -70,10 +70,11 @@ static gboolean inspect(Parser *parser)
     gboolean valid = !has_zeros;
     for (gsize f = 0; valid && bits >= 0x80 && f < parser->record.n_fields; f++)
         valid = g_utf8_validate(parser->text + parser->starts[f], -1, NULL);
-    return valid || nmc_fail(&parser->error, NMC_ERROR_DATA,
-                             "line %zu is not UTF-8 text%s; name its character set with --encoding, "
-                             "such as --encoding windows-1252 or --encoding utf-16",
-                             parser->record.line, has_zeros ? ", for it has zero bytes" : "");
+    return valid ||
+           nmc_fail(&parser->error, NMC_ERROR_DATA,
+                    "line %zu is not UTF-8 text%s; name its character set with --encoding, "
+                    "such as --encoding windows-1252 or --encoding utf-16",
+                    parser->record.line, has_zeros ? ", for it has zero bytes" : "");
 }
 
 static void on_record(int terminator, void *data)

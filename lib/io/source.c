@@ -100,7 +100,8 @@ const char *nmc_source_peek(NmcSource *source, gsize wanted, gsize *available, G
         g_buffered_input_stream_set_buffer_size(stream, wanted);
     gssize n_read = 1;
     while (n_read > 0 && g_buffered_input_stream_get_available(stream) < wanted)
-        n_read = g_buffered_input_stream_fill(stream, -1, nmc_job_get_cancellable(source->job), error);
+        n_read =
+            g_buffered_input_stream_fill(stream, -1, nmc_job_get_cancellable(source->job), error);
     if (n_read < 0) {
         explain(source, error);
         return NULL;

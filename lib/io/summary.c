@@ -70,8 +70,8 @@ char *nmc_summary_format(NmcValue *value, const GPtrArray *files)
 void nmc_summary_list_files(const char *path, GPtrArray *files)
 {
     g_autoptr(JsonParser) parser = json_parser_new();
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !json_parser_load_from_file(parser, path, NULL) ||
-        !json_parser_get_root(parser))
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !json_parser_load_from_file(parser, path, NULL) || !json_parser_get_root(parser))
         return;
     g_autoptr(JsonReader) reader = json_reader_new(json_parser_get_root(parser));
     if (!json_reader_read_member(reader, "program") || !json_reader_is_value(reader) ||
@@ -79,7 +79,8 @@ void nmc_summary_list_files(const char *path, GPtrArray *files)
         return;
     json_reader_end_member(reader);
     g_ptr_array_add(files, g_strdup(NMC_SUMMARY_NAME));
-    const int count = json_reader_read_member(reader, "files") ? json_reader_count_elements(reader) : 0;
+    const int count =
+        json_reader_read_member(reader, "files") ? json_reader_count_elements(reader) : 0;
     for (int i = 0; i < count; i++) {
         json_reader_read_element(reader, i);
         if (json_reader_get_string_value(reader))

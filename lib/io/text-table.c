@@ -53,7 +53,7 @@ static gboolean key_holds_ids(const NmcGrid *grid)
 /* A spreadsheet's closing row of totals would be an outlier in every variable at once. */
 static void drop_totals(const Building *building)
 {
-    static const char *const words[] = {"total", "totals", "grand_total", "sum",
+    static const char *const words[] = {"total", "totals",  "grand_total", "sum",
                                         "mean",  "average", NULL};
     NmcGrid *grid = building->grid;
     while (grid->n_rows > 1) {
@@ -141,7 +141,8 @@ static gboolean refuse_cell(const Building *building, const char *name, gsize va
             ? "could have a decimal comma or a thousands separator; say which mark is decimal "
               "with --decimal comma or --decimal point"
         : label->kind == NMC_LABEL_OTHER_MARK
-            ? "does not have the decimal mark of the other numbers; correct it, or use --decimal or "
+            ? "does not have the decimal mark of the other numbers; correct it, or use --decimal "
+              "or "
               "--categorical"
             : "is not a number, but other values of the variable are; correct it, or list it in "
               "--missing, or list the variable in --categorical";
@@ -190,11 +191,13 @@ static NmcTable *build(const Building *building, GError **error)
     const gsize width = grid->header->len;
     for (gsize row = 0; row < grid->n_rows && !building->keyed; row++)
         grid->cells[row * width + grid->key] = nmc_cell_read(grid->reader, grid->keys->pdata[row]);
-    g_autofree char *heading = building->keyed ? g_ptr_array_steal_index(grid->header, grid->key) : NULL;
+    g_autofree char *heading =
+        building->keyed ? g_ptr_array_steal_index(grid->header, grid->key) : NULL;
     for (gsize row = 0; row < grid->n_rows && !building->keyed; row++)
         *(char *)grid->keys->pdata[row] = '\0';
 
-    g_autoptr(GPtrArray) header = g_ptr_array_copy(grid->header, (GCopyFunc)(GCallback)g_strdup, NULL);
+    g_autoptr(GPtrArray) header =
+        g_ptr_array_copy(grid->header, (GCopyFunc)(GCallback)g_strdup, NULL);
     g_auto(GStrv) names = steal_names(building->in_rows ? &grid->keys : &header);
     g_auto(GStrv) ids = steal_names(building->in_rows ? &header : &grid->keys);
     make_unique(names, building->remarks);

@@ -42,7 +42,8 @@ static char *list_parts(NmcResult *result)
 {
     GString *names = g_string_new(NULL);
     for (gsize i = 0; i < nmc_result_get_n_parts(result); i++)
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", nmc_result_get_file_name(result, i));
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "",
+                               nmc_result_get_file_name(result, i));
     return g_string_free(names, FALSE);
 }
 
@@ -70,8 +71,8 @@ static NmcFormat choose_format(const Settings *settings)
     if (settings->format != NMC_FORMAT_AUTO || nmc_file_is_stream(path))
         return settings->format != NMC_FORMAT_AUTO ? settings->format : nmc_format_from_name(path);
     g_autofree char *name = g_path_get_basename(path);
-    const gboolean folder = g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, "/") ||
-                            !strchr(name, '.');
+    const gboolean folder =
+        g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, "/") || !strchr(name, '.');
     return folder ? NMC_FORMAT_FOLDER : nmc_format_from_name(path);
 }
 
@@ -91,10 +92,11 @@ static gboolean check_write(gconstpointer data, GError **error)
     if (nmc_file_is_stream(path))
         return TRUE;
     if (format == NMC_FORMAT_AUTO)
-        return nmc_fail(error, NMC_ERROR_USAGE,
-                        "the extension of %s names no format; use .tsv, .csv, .json or .graphml, or "
-                        "set format",
-                        path);
+        return nmc_fail(
+            error, NMC_ERROR_USAGE,
+            "the extension of %s names no format; use .tsv, .csv, .json or .graphml, or "
+            "set format",
+            path);
     g_autofree char *folder = g_path_get_dirname(path);
     return nmc_folder_check(folder, error);
 }
@@ -143,7 +145,8 @@ static NmcValue *run_write(gconstpointer data, NmcValue *const *inputs, NmcJob *
     return NULL;
 }
 
-static NmcValue *run_format(gconstpointer data, NmcValue *const *inputs, NmcJob *job, GError **error)
+static NmcValue *run_format(gconstpointer data, NmcValue *const *inputs, NmcJob *job,
+                            GError **error)
 {
     const Settings *settings = data;
     NmcValue *part = choose_part(inputs[0], settings->part, error);

@@ -141,8 +141,8 @@ INLINE void project_smooth_row(Floats *restrict matrix, I32s *table, const Panel
 }
 
 /* Finishes the pairs of one quarter, whose row's side is already in orthonormal functions. */
-INLINE void bound_quarter(float *scores, Floats *matrix, const Panel *panel, size_t q, size_t height,
-                          bool smooth, size_t width, size_t rank)
+INLINE void bound_quarter(float *scores, Floats *matrix, const Panel *panel, size_t q,
+                          size_t height, bool smooth, size_t width, size_t rank)
 {
     for (size_t r = 0; r < height && smooth; r++)
         whiten(&panel->whitening[q], matrix + r * width, 1);
@@ -151,8 +151,8 @@ INLINE void bound_quarter(float *scores, Floats *matrix, const Panel *panel, siz
 }
 
 /* A smooth row, and pairs that use every sample. */
-INLINE void bound_smooth_row(float *scores, I32s *table, const Panel *panel, const NmcScreenRow *row,
-                             bool smooth, size_t n_cells)
+INLINE void bound_smooth_row(float *scores, I32s *table, const Panel *panel,
+                             const NmcScreenRow *row, bool smooth, size_t n_cells)
 {
     const size_t width = smooth ? NMC_TEST_DIM : n_cells;
     Floats matrices[QUARTERS * NMC_TEST_DIM * NMC_SCREEN_MAX_CELLS];
@@ -167,8 +167,8 @@ INLINE void bound_smooth_row(float *scores, I32s *table, const Panel *panel, con
 }
 
 /* A row of levels, and pairs that use every sample. */
-INLINE void bound_levels_row(float *scores, I32s *table, const Panel *panel, const NmcScreenRow *row,
-                             size_t row_cells, bool smooth, size_t n_cells)
+INLINE void bound_levels_row(float *scores, I32s *table, const Panel *panel,
+                             const NmcScreenRow *row, size_t row_cells, bool smooth, size_t n_cells)
 {
     const size_t width = smooth ? NMC_TEST_DIM : n_cells;
     float counts[NMC_SCREEN_MAX_CELLS];

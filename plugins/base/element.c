@@ -59,7 +59,8 @@ static void on_note(GstElement *element, const char *text)
 gboolean nmc_gst_element_check(NmcGstElement *self, GError **error)
 {
     g_return_val_if_fail(NMC_GST_IS_ELEMENT(self), FALSE);
-    return nmc_gst_links_check(self, error) && nmc_operation_check(get_private(self)->operation, error);
+    return nmc_gst_links_check(self, error) &&
+           nmc_operation_check(get_private(self)->operation, error);
 }
 
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange change)
@@ -171,7 +172,8 @@ gboolean nmc_gst_element_register(GstPlugin *plugin, GType operation_type)
     const char *method = nmc_operation_type_get_info(operation_type)->name;
     g_autofree char *name = g_strconcat("nmc", method, NULL);
     /* GStreamer numbers unnamed elements after their type. */
-    g_autofree char *type_name = g_strdup_printf("GstNmc%c%s", g_ascii_toupper(*method), method + 1);
+    g_autofree char *type_name =
+        g_strdup_printf("GstNmc%c%s", g_ascii_toupper(*method), method + 1);
     GType type = g_type_from_name(type_name);
     if (!type) {
         const GTypeInfo type_info = {

@@ -98,8 +98,8 @@ static gboolean collect_bytes(Input *input, GstBuffer *buffer, GError **error)
     GstMapInfo map;
     if (!gst_buffer_map(buffer, &map, GST_MAP_READ))
         return nmc_fail(error, NMC_ERROR_DATA, "a buffer cannot be read");
-    const gboolean done =
-        map.size == 0 || g_output_stream_write_all(input->bytes, map.data, map.size, NULL, NULL, error);
+    const gboolean done = map.size == 0 || g_output_stream_write_all(input->bytes, map.data,
+                                                                     map.size, NULL, NULL, error);
     gst_buffer_unmap(buffer, &map);
     return done;
 }
@@ -230,7 +230,8 @@ static GstFlowReturn run_once(NmcGstFlow *flow, GError **error)
     if (flow->output)
         nmc_operation_want(flow->operation, wanted);
     g_autoptr(NmcValue) value = NULL;
-    if (!nmc_operation_run(flow->operation, inputs, flow->n_inputs, &value, flow->cancellable, error))
+    if (!nmc_operation_run(flow->operation, inputs, flow->n_inputs, &value, flow->cancellable,
+                           error))
         return GST_FLOW_ERROR;
     g_mutex_lock(&flow->lock);
     flow->owes_result = FALSE;

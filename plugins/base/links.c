@@ -36,14 +36,16 @@ static void follow(Walk *walk, GstPad *pad, gboolean carries_values)
     if (!peer || !g_hash_table_add(walk->seen, peer))
         return;
     g_autoptr(GstObject) parent = gst_object_get_parent(GST_OBJECT(peer));
-    GstElement *element = GST_IS_ELEMENT(parent) && !GST_IS_BIN(parent) ? GST_ELEMENT(parent) : NULL;
+    GstElement *element =
+        GST_IS_ELEMENT(parent) && !GST_IS_BIN(parent) ? GST_ELEMENT(parent) : NULL;
     const GstElementFlags end =
         walk->direction == GST_PAD_SRC ? GST_ELEMENT_FLAG_SINK : GST_ELEMENT_FLAG_SOURCE;
     if (!parent || NMC_GST_IS_ELEMENT(element) || (element && GST_OBJECT_FLAG_IS_SET(element, end)))
         walk->reaches_end = TRUE;
     if (element && carries_values && writes_bytes(element))
         walk->byte_sink = GST_OBJECT_NAME(element);
-    /* A sink that waits to preroll blocks the other branches of a tee, and nothing prerolls here. */
+    /* A sink that waits to preroll blocks the other branches of a tee, and nothing prerolls here.
+     */
     if (element && walk->direction == GST_PAD_SRC && GST_OBJECT_FLAG_IS_SET(element, end) &&
         g_object_class_find_property(G_OBJECT_GET_CLASS(element), "async"))
         g_object_set(element, "async", FALSE, NULL);

@@ -1,0 +1,183 @@
+/* Delimited text as people save it. */
+#include "support/support.h"
+
+#define CLEAN "sample,x,y,kind\ns1,1.5,-2,a b\ns2,NA,1250.25,c\ns3,0.125,4,a b\n"
+
+typedef struct {
+    const char *name;
+    const char *text;
+    const char *expected; /* the value as CSV, or part of the error after a '!' */
+    const char *property;
+    const char *setting;
+} Case;
+
+// clang-format off
+static const Case tables[] = {
+    {"clean", CLEAN, CLEAN, NULL, NULL},
+    {"tabs", "\tx\ty\tkind\ns1\t1.5\t-2\ta b\ns2\t\t1250.25\tc\ns3\t.125\t4\ta b", CLEAN, NULL, NULL},
+    {"decimal-commas", "sample;x;y;kind\r\ns1;1,5;-2;a b\r\ns2;#N/A;1.250,25;c\r\ns3;0,125;4;a b\r\n", CLEAN, NULL, NULL},
+    {"r-spaces", "\"x\" \"y\" \"kind\"\n\"s1\"  1.5 -2 \"a b\"\n\"s2\" NA 1250.25 \"c\"\n\"s3\" 0.125 4 \"a b\"\n", CLEAN, NULL, NULL},
+    {"mark-and-returns", "\xef\xbb\xbfsample, x, y, kind\rs1, 1.5, \xe2\x88\x92" "2, a b\rs2, -, \"1,250.25\", c\rs3, 0.125, 4, a b\r", CLEAN, NULL, NULL},
+    {"title", "Exported 2 March,,,\n# a comment\n\n" CLEAN, CLEAN, NULL, NULL},
+    {"empty-rows", "sample,x,y,kind,\n\ns1,1.5,-2,a b,\n,,,,\ns2,n/a,1250.25,c,\n  \ns3,0.125,4,a b,\n\n", CLEAN, NULL, NULL},
+    {"totals", CLEAN "Total,1.625,1252.25,\n", CLEAN, NULL, NULL},
+    {"latin-1", "gr\xf6\xdf" "e,y\n1.5,2\n", "größe,y\n1.5,2\n", "encoding", "latin1"},
+    {"in-rows", "gene,s1,s2\nx,1,2\ny,3,4.5\n", "sample,x,y\ns1,1,3\ns2,2,4.5\n", "variables-in", "rows"},
+    {"named-id", "x,who,y\n1,7,2\n3,9,4\n", "who,x,y\n7,1,2\n9,3,4\n", "id", "who"},
+    {"no-header", "0.5,1\n2,3\n", "V1,V2\n0.5,1\n2,3\n", NULL, NULL},
+    {"commented-header", "# x y\n0.5 1\n2 3\n", "x,y\n0.5,1\n2,3\n", NULL, NULL},
+    {"numbers-as-names", "0,1\n0.5,1\n2,3\n", "0,1\n0.5,1\n2,3\n", NULL, NULL},
+    {"repeated-names", "x,x,x_2,\n4,5,6,7\n", "x,x_3,x_2,V4\n4,5,6,7\n", NULL, NULL},
+    {"mixed-labels", "x,c\n5,X\n6,Y\n7,12\n", "x,c\n5,X\n6,Y\n7,12\n", NULL, NULL},
+    {"own-missing", "x,y\n5,-999\n6,2\n", "x,y\n5,NA\n6,2\n", "missing", "?,-999"},
+    {"given-mark", "x;y\n1,250;2\n", "x,y\n1.25,2\n", "decimal", "comma"},
+    {"late-mark", "x;y\n1,250;2\n7;2,5\n", "x,y\n1.25,2\n7,2.5\n", NULL, NULL},
+    {"empty", "\n \n", "!the file is empty", NULL, NULL},
+    {"header-only", "x,y\n", "!no rows", NULL, NULL},
+    {"long-row", "x,y\r\n\"a\nb\",2\r\n3,4\r\n\r\n5,6,7\r\n", "!line 6 has 3 fields", NULL, NULL},
+    {"short-row", CLEAN "s4,1\n", "!line 5 has 2 fields", NULL, NULL},
+    {"stray-word", CLEAN "s4,1.2.3,5,c\n", "!line 5, column 2 (x): '1.2.3'", NULL, NULL},
+    {"stray-word-first", "x,y\n1.5,1\n2.5,1\n3.x,1\n", "!line 4, column 1 (x): '3.x'", NULL, NULL},
+    {"censored", "x,y\n5,<0.1\n6,<0.1\n7,0.25\n", "!'<0.1' is not a number", NULL, NULL},
+    {"unclear-mark", "x;y\n1,250;2\n", "!--decimal", NULL, NULL},
+    {"two-marks", "id;x;y\na;1.5;2,5\n", "!'2,5' does not have the decimal mark", NULL, NULL},
+    {"open-quote", "x,y\n1,2\n3,\"4\n5,6\n", "!quotation mark on line 3", NULL, NULL},
+    {"not-utf-8", "gr\xf6\xdf" "e,y\n1,2\n", "!--encoding", NULL, NULL},
+    {"unknown-encoding", CLEAN, "!klingon", "encoding", "klingon"},
+    {"unknown-id", CLEAN, "!no column named 'who'", "id", "who"},
+    {"unknown-categorical", CLEAN, "!no variable named 'z'", "categorical", "x,z"},
+    {"workbook", "PK\x03\x04rest", "!Excel", NULL, NULL},
+};
+
+#define PLAIN "source,target\na,b\nb,c\n"
+#define WEIGHTED "source,target,weight\na,b,0.5\nb,c,1.25\n"
+
+static const Case graphs[] = {
+    {"header", "Source\tTarget\na\tb\nb\tc\n", PLAIN, "type", "graph"},
+    {"no-header", "# made by hand\na b\nb c\n", PLAIN, "type", "graph"},
+    {"numbered-names", "gene1,gene2\n", "source,target\ngene1,gene2\n", "type", "graph"},
+    {"own-output", "source,target,correlation\na,b,0.5\nb,c,1\n", PLAIN, "type", "graph"},
+    {"own-pairs", "source,target,mc,n\na,b,0.5,9\nb,c,1,9\n", PLAIN, "type", "graph"},
+    {"weights", "a,b,0.5\nb,c,1.25\n", WEIGHTED, "type", "graph"},
+    {"other-headings", "protein1;protein2;score\na;b;0,5\nb;c;1,250\n", WEIGHTED, "type", "graph"},
+    {"other-order", "Made,today\nweight,to,from\n0.5,b,a\n1.25,c,b\n", WEIGHTED, "type", "graph"},
+    {"empty", "", "!the edge list is empty", "type", "graph"},
+    {"one-name", PLAIN "d\n", "!line 4", "type", "graph"},
+    {"bad-weight", WEIGHTED "c,d,high\n", "!'high'", "type", "graph"},
+    {"unclear-weight", "a;b;1,250\n", "!'1,250'", "type", "graph"},
+};
+// clang-format on
+
+static NmcValue *parse(NmcBytes *bytes, const char *property, const char *setting, GError **error)
+{
+    g_autoptr(GTypeClass) klass = g_type_class_ref(nmc_parse_get_type());
+    GParamSpec *spec =
+        property ? g_object_class_find_property(G_OBJECT_CLASS(klass), property) : NULL;
+    if (!spec || !G_IS_PARAM_SPEC_ENUM(spec))
+        return try_operation(error, nmc_parse_get_type(), bytes, NULL, property, setting, NULL);
+    const GEnumValue *choice =
+        g_enum_get_value_by_nick(G_PARAM_SPEC_ENUM(spec)->enum_class, setting);
+    return try_operation(error, nmc_parse_get_type(), bytes, NULL, property, choice->value, NULL);
+}
+
+static void test_case(gconstpointer data)
+{
+    const Case *form = data;
+    g_autoptr(NmcBytes) bytes = bytes_of(form->text);
+    GError *error = NULL;
+    g_autoptr(NmcValue) value = parse(bytes, form->property, form->setting, &error);
+    if (*form->expected == '!') {
+        assert_error_names(&error, form->expected + 1);
+        return;
+    }
+    g_assert_no_error(error);
+    g_autofree char *text = format_as(value, "csv");
+    g_assert_cmpstr(text, ==, form->expected);
+}
+
+static void test_what_is_an_id(void)
+{
+    static const struct {
+        const char *text;
+        gboolean has_ids;
+    } cases[] = {
+        {"a,b\n1,5\n2,5\n3,6\n", TRUE},  {"a,b\n1,5\n3,5\n4,6\n", FALSE},
+        {"ID,b\n7,5\n3,5\n4,6\n", TRUE}, {"a,b\nx,5\ny,5\nx,6\n", FALSE},
+        {",b\n7,5\n7,5\n4,6\n", TRUE},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(NmcTable) table = parse_table(cases[i].text);
+        g_assert_cmpuint(nmc_table_get_n_columns(table), ==, cases[i].has_ids ? 1 : 2);
+    }
+}
+
+static void test_notes(void)
+{
+    g_autoptr(NmcBytes) bytes = bytes_of("Title\nx,x,type,batch\n5,1,AA,1\n6,2,Aa,2\n8,3,AA,2\n");
+    g_autoptr(NmcValue) table = parse(bytes, "categorical", "batch", NULL);
+    g_autofree char *notes = notes_of(table);
+    g_assert_cmpstr(notes, ==,
+                    "read 3 samples and 4 variables from the stream\n"
+                    "skipped the text above line 2, where the table starts\n"
+                    "repeated names got a suffix: x_2\n"
+                    "in type, 'AA' and 'Aa' look alike but are different categories\n"
+                    "categorical: type, batch\n");
+}
+
+/* Wide enough that one line outgrows the first look at the file. */
+static void test_round_trip(void)
+{
+    g_autoptr(NmcTable) table = random_table(1, 12, 6000, DATA_MIXED, 1);
+    g_autofree char *text = format_as(table, "tsv");
+    g_autoptr(NmcTable) again = parse_table(text);
+    g_autofree char *second = format_as(again, "tsv");
+    g_assert_cmpstr(text, ==, second);
+    g_assert_cmpmem(nmc_table_get_column(table, 0), 96, nmc_table_get_column(again, 0), 96);
+}
+
+/* Whatever the damage, the answer is a value or an error. The sanitizers check the rest. */
+static void test_damaged_text(void)
+{
+    static const char alphabet[] = ",;\t \"\n\r#.-'1xe\xc3\xa9";
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int trial = 0; trial < 6000; trial++) {
+        const gboolean graph = trial % 4 == 0;
+        g_autoptr(GString) text = g_string_new(graph ? graphs[trial / 4 % G_N_ELEMENTS(graphs)].text
+                                                     : tables[trial % G_N_ELEMENTS(tables)].text);
+        for (int edit = g_rand_int_range(random, 1, 6); edit > 0; edit--) {
+            const gssize at = g_rand_int_range(random, 0, (gint32)text->len + 1);
+            if (g_rand_boolean(random))
+                g_string_insert_c(text, at,
+                                  alphabet[g_rand_int_range(random, 0, sizeof alphabet - 1)]);
+            else
+                g_string_erase(text, at, MIN(edit * edit, (gssize)text->len - at));
+        }
+        g_autoptr(NmcBytes) bytes = bytes_of(text->str);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(NmcValue) value =
+            graph ? parse(bytes, "type", "graph", &error)
+                  : parse(bytes, "variables-in", trial % 4 == 1 ? "rows" : "columns", &error);
+        g_assert_true(!value != !error);
+        g_autofree char *written = value ? format_as(value, "json") : NULL;
+    }
+}
+
+static void add_cases(const char *group, const Case *cases, gsize count)
+{
+    for (gsize i = 0; i < count; i++) {
+        g_autofree char *path = g_strdup_printf("/text/%s/%s", group, cases[i].name);
+        g_test_add_data_func(path, &cases[i], test_case);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    start_tests(&argc, &argv);
+    add_cases("table", tables, G_N_ELEMENTS(tables));
+    add_cases("graph", graphs, G_N_ELEMENTS(graphs));
+    g_test_add_func("/text/what-is-an-id", test_what_is_an_id);
+    g_test_add_func("/text/notes", test_notes);
+    g_test_add_func("/text/round-trip", test_round_trip);
+    g_test_add_func("/text/damaged", test_damaged_text);
+    return g_test_run();
+}

@@ -44,7 +44,7 @@ static void trim(Listing *listing)
 
 static void offer(Listing *listing, const NmcLink *links, gsize count)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&listing->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&listing->lock);
     for (gsize e = 0; e < count; e++) {
         if (fabs(links[e].value) < listing->floor)
             continue;

@@ -266,7 +266,7 @@ static gboolean check(G_GNUC_UNUSED gconstpointer settings, GError **error)
 static const NmcOperationInfo info = {
     .name = "discretize",
     .summary = "Give each variable its basis: levels, bins or smooth functions of its rank",
-    .inputs = {{"sink", {nmc_table_get_type}}},
+    .inputs = {{"sink", {nmc_table_get_type}, FALSE}},
     .output = {.types = {nmc_basis_get_type}},
     NMC_PARAMS(params),
     .check = check,

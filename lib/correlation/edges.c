@@ -61,7 +61,7 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
     const gsize n_nodes = nmc_table_get_n_rows(nmc_graph_get_nodes(graph));
     const double *weights =
         weighted ? nmc_table_find_column(nmc_graph_get_attributes(graph), "weight") : NULL;
-    g_autofree gssize *found = g_new(gssize, n_nodes + 1);
+    g_autofree gssize *found = g_new0(gssize, n_nodes + 1);
     for (gsize i = 0; i < n_nodes; i++)
         found[i] = nmc_basis_find(basis, names[i]);
 

@@ -165,7 +165,7 @@ static double find_mid_ranks(const guint32 *counts, gsize n_cells, double *ranks
 static NmcLookup *build_levels(const guint32 *counts, gsize n_cells)
 {
     NmcLookup *lookup = allocate(counts, n_cells, n_cells - 1);
-    double ranks[NMC_MAX_CELLS];
+    double ranks[NMC_MAX_CELLS] = {0};
     double mirror[NMC_MAX_CELLS] = {0};
     find_mid_ranks(counts, n_cells, ranks);
     double before = 0;

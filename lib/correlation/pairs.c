@@ -47,7 +47,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 static const NmcOperationInfo info = {
     .name = "pairs",
     .summary = "Find the maximal correlation of all pairs, with p and q values",
-    .inputs = {{"sink", {nmc_basis_get_type}}, {"graph", {nmc_graph_get_type}, TRUE}},
+    .inputs = {{"sink", {nmc_basis_get_type}, FALSE}, {"graph", {nmc_graph_get_type}, TRUE}},
     .output = {.types = {nmc_result_get_type}},
     NMC_PARAMS(params),
     .run = run,

@@ -21,7 +21,7 @@ static NmcValue *run(G_GNUC_UNUSED gconstpointer settings, NmcValue *const *inpu
 static const NmcOperationInfo info = {
     .name = "qmatrix",
     .summary = "Build the Q-matrix of a given graph, or of the complete one",
-    .inputs = {{"sink", {nmc_basis_get_type}}, {"graph", {nmc_graph_get_type}, TRUE}},
+    .inputs = {{"sink", {nmc_basis_get_type}, FALSE}, {"graph", {nmc_graph_get_type}, TRUE}},
     .output = {.types = {nmc_qmatrix_get_type}},
     .run = run,
 };

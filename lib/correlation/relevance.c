@@ -175,7 +175,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 static const NmcOperationInfo info = {
     .name = "relevance",
     .summary = "Choose a network's edges together with its transforms",
-    .inputs = {{"sink", {nmc_basis_get_type}}, {"graph", {nmc_graph_get_type}, TRUE}},
+    .inputs = {{"sink", {nmc_basis_get_type}, FALSE}, {"graph", {nmc_graph_get_type}, TRUE}},
     .output = {.types = {nmc_result_get_type}},
     NMC_PARAMS(params),
     .run = run,

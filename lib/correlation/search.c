@@ -151,7 +151,7 @@ static gboolean first_pass(Search *search, guint floor, GError **error)
 
 static gboolean keep_tested(Search *search, const GArray *links, guint floor, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&search->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&search->lock);
     for (guint e = 0; e < links->len; e++)
         if (nmc_grade_of(g_array_index(links, NmcLink, e).value) >= search->keep_floor)
             g_array_append_val(search->tested, g_array_index(links, NmcLink, e));

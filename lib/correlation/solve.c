@@ -73,7 +73,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 static const NmcOperationInfo info = {
     .name = "solve",
     .summary = "Fit one transform to each variable, to maximise the correlations on a graph",
-    .inputs = {{"sink", {nmc_qmatrix_get_type}}},
+    .inputs = {{"sink", {nmc_qmatrix_get_type}, FALSE}},
     .output = {.types = {nmc_result_get_type}},
     NMC_PARAMS(params),
     .run = run,

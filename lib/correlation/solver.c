@@ -100,7 +100,7 @@ static void set_start(const Solver *solver, double *trial, const double *given, 
 /* The earlier start wins a tie, so the order in which threads finish does not matter. */
 static void offer(Solver *solver, const double *trial, gsize component, gsize start, double value)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&solver->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&solver->lock);
     Best *best = &solver->best[component];
     if (value < best->value || (value == best->value && (gssize)start > best->start))
         return;

@@ -116,7 +116,7 @@ static char *write_figures(char *at, const char *figures, int digits, int whole)
 
 static gsize format_rounded(char *text, double value, int digits)
 {
-    char figures[DBL_DIG];
+    char figures[DBL_DIG] = {0};
     char *at = text;
     *at = '-';
     at += value < 0;

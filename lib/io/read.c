@@ -164,7 +164,7 @@ static const NmcOperationInfo read_info = {
 static const NmcOperationInfo parse_info = {
     .name = "parse",
     .summary = "Turn the bytes of a file into a table or an edge list",
-    .inputs = {{"sink", {nmc_bytes_get_type}}},
+    .inputs = {{"sink", {nmc_bytes_get_type}, FALSE}},
     .output = {.types = {nmc_table_get_type, nmc_graph_get_type}},
     .params = params + FILE_PARAMS,
     .n_params = G_N_ELEMENTS(params) - FILE_PARAMS,

@@ -45,7 +45,7 @@ static void on_field(void *field, size_t length, void *data)
         parser->starts = g_renew(gsize, parser->starts, parser->starts_room);
     }
     parser->starts[record->n_fields++] = parser->length;
-    if (length > 0) {
+    if (field && length > 0) {
         memcpy(parser->text + parser->length, field, length);
         record->n_used = record->n_fields;
         record->n_filled++;

@@ -162,7 +162,7 @@ static NmcValue *run_format(gconstpointer data, NmcValue *const *inputs, NmcJob 
 static const NmcOperationInfo write_info = {
     .name = "write",
     .summary = "Write a file or a folder of results, whole or not at all",
-    .inputs = {{"sink", {WRITABLE_TYPES}}},
+    .inputs = {{"sink", {WRITABLE_TYPES}, FALSE}},
     NMC_PARAMS(write_params),
     .check = check_write,
     .run = run_write,
@@ -171,7 +171,7 @@ static const NmcOperationInfo write_info = {
 static const NmcOperationInfo format_info = {
     .name = "format",
     .summary = "Turn a value into the bytes of a TSV, CSV, JSON or GraphML file",
-    .inputs = {{"sink", {WRITABLE_TYPES}}},
+    .inputs = {{"sink", {WRITABLE_TYPES}, FALSE}},
     .output = {.types = {nmc_bytes_get_type}},
     NMC_PARAMS(format_params),
     .run = run_format,

@@ -55,7 +55,7 @@ void nmc_gst_flow_post_error(NmcGstFlow *flow, const GError *error)
 
 static void set_state(NmcGstFlow *flow, GstFlowReturn state)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
     if (flow->state == GST_FLOW_OK || state == GST_FLOW_FLUSHING)
         flow->state = state;
     g_cond_broadcast(&flow->changed);
@@ -83,7 +83,7 @@ static GstFlowReturn fail_once_playing(NmcGstFlow *flow, const GError *error)
 static GstFlowReturn enqueue(Input *input, NmcValue *value)
 {
     NmcGstFlow *flow = input->flow;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
     while (flow->state == GST_FLOW_OK && input->queue.length >= QUEUE_LIMIT)
         g_cond_wait(&flow->changed, &flow->lock);
     if (flow->state == GST_FLOW_OK)
@@ -136,7 +136,7 @@ static gboolean on_event(GstPad *pad, G_GNUC_UNUSED GstObject *parent, GstEvent 
             g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(input->bytes)));
         enqueue(input, NMC_VALUE(bytes));
     }
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&input->flow->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&input->flow->lock);
     input->ended = TRUE;
     g_cond_broadcast(&input->flow->changed);
     return TRUE;
@@ -160,7 +160,7 @@ static gboolean is_ready(const NmcGstFlow *flow)
 /* Waits for the next set of inputs. Returns GST_FLOW_EOS when there will be no more. */
 static GstFlowReturn take_inputs(NmcGstFlow *flow, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
     while (flow->state == GST_FLOW_OK && !is_ready(flow))
         g_cond_wait(&flow->changed, &flow->lock);
     if (flow->state != GST_FLOW_OK)
@@ -186,12 +186,13 @@ static GType choose_output(const NmcGstFlow *flow)
 {
     const NmcPort *port = &flow->info->output;
     g_autoptr(GstCaps) taken = gst_pad_peer_query_caps(flow->output, NULL);
+    const GType first = port->types[0]();
     for (gsize i = 0; i < NMC_MAX_PORT_TYPES && port->types[i]; i++) {
         g_autoptr(GstCaps) caps = nmc_gst_caps_new(port->types[i]());
         if (gst_caps_can_intersect(caps, taken))
             return port->types[i]();
     }
-    return port->types[0]();
+    return first;
 }
 
 static GstFlowReturn push(NmcGstFlow *flow, NmcValue *value, GType type, GError **error)

@@ -42,7 +42,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 static const NmcOperationInfo info = {
     .name = "probe",
     .summary = "Probe",
-    .inputs = {{"sink", {nmc_table_get_type}}, {"other", {nmc_table_get_type}, TRUE}},
+    .inputs = {{"sink", {nmc_table_get_type}, FALSE}, {"other", {nmc_table_get_type}, TRUE}},
     .output = {.types = {nmc_result_get_type, nmc_table_get_type}},
     NMC_PARAMS(params),
     .run = run,

@@ -150,7 +150,7 @@ static void test_damaged_text(void)
                 g_string_insert_c(text, at,
                                   alphabet[g_rand_int_range(random, 0, sizeof alphabet - 1)]);
             else
-                g_string_erase(text, at, MIN(edit * edit, (gssize)text->len - at));
+                g_string_erase(text, at, MIN((gssize)edit * edit, (gssize)text->len - at));
         }
         g_autoptr(NmcBytes) bytes = bytes_of(text->str);
         g_autoptr(GError) error = NULL;
@@ -159,6 +159,7 @@ static void test_damaged_text(void)
                   : parse(bytes, "variables-in", trial % 4 == 1 ? "rows" : "columns", &error);
         g_assert_true(!value != !error);
         g_autofree char *written = value ? format_as(value, "json") : NULL;
+        g_assert_true(!value || g_utf8_validate(written, -1, NULL));
     }
 }
 

@@ -99,12 +99,12 @@ static void test_folder_is_replaced(void)
     g_autofree char *folder = scratch_path("deep/out");
     write_to(network, folder, NULL);
     assert_holds(folder, NETWORK_FILES);
-    g_autofree char *own = scratch_file("deep/out/mine.txt", "mine");
+    g_free(scratch_file("deep/out/mine.txt", "mine"));
     write_to(edges_of(network), folder, NULL);
     assert_holds(folder, "edges.tsv mine.txt summary.json");
 
     GError *error = NULL;
-    g_autofree char *clash = scratch_file("deep/out/nodes.tsv", "mine too");
+    g_free(scratch_file("deep/out/nodes.tsv", "mine too"));
     write_to(network, folder, &error);
     assert_error_names(&error, "nodes.tsv is not part of an earlier result");
     assert_holds(folder, "edges.tsv mine.txt nodes.tsv summary.json");
@@ -192,7 +192,7 @@ static void test_input_is_not_replaced(void)
 static void test_refusals(void)
 {
     g_autoptr(NmcResult) network = odd_network();
-    g_autofree char *file = scratch_file("file", "");
+    g_free(scratch_file("file", ""));
     g_autofree char *below = scratch_path("file/out");
     g_autofree char *workbook = scratch_path("edges.xlsx");
     g_autofree char *drawing = scratch_path("table.graphml");
@@ -205,7 +205,8 @@ static void test_refusals(void)
     assert_error_names(&error, "a table cannot be written as graphml");
     try_operation(&error, nmc_format_get_type(), network, NULL, "part", "scores", NULL);
     assert_error_names(&error, "no part named 'scores'");
-    assert_holds(g_get_home_dir(), "file");
+    g_autofree char *folder = scratch_path(".");
+    assert_holds(folder, "file");
 }
 
 int main(int argc, char **argv)

@@ -1,9 +1,14 @@
 #include "support/support.h"
 
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static char *scratch_root;
+
 static gpointer run_with(GError **error, GType type, gpointer input, gpointer second,
-                         va_list properties)
+                         const char *first, va_list properties)
 {
-    const char *first = va_arg(properties, const char *);
     g_autoptr(NmcOperation) operation = NMC_OPERATION(g_object_new_valist(type, first, properties));
     NmcValue *inputs[] = {input, second};
     NmcValue *output = NULL;
@@ -15,7 +20,8 @@ gpointer try_operation(GError **error, GType type, gpointer input, gpointer seco
 {
     va_list properties;
     va_start(properties, second);
-    gpointer output = run_with(error, type, input, second, properties);
+    const char *first = va_arg(properties, const char *);
+    gpointer output = run_with(error, type, input, second, first, properties);
     va_end(properties);
     return output;
 }
@@ -25,7 +31,8 @@ gpointer run_operation(GType type, gpointer input, gpointer second, ...)
     g_autoptr(GError) error = NULL;
     va_list properties;
     va_start(properties, second);
-    gpointer output = run_with(&error, type, input, second, properties);
+    const char *first = va_arg(properties, const char *);
+    gpointer output = run_with(&error, type, input, second, first, properties);
     va_end(properties);
     g_assert_no_error(error);
     return output;
@@ -191,8 +198,9 @@ char *notes_of(gpointer value)
 
 char *scratch_path(const char *name)
 {
-    g_mkdir_with_parents(g_get_home_dir(), 0700);
-    return g_build_filename(g_get_home_dir(), name, NULL);
+    g_autofree char *folder = g_build_filename(scratch_root, g_test_get_path(), NULL);
+    g_mkdir_with_parents(folder, 0700);
+    return g_build_filename(folder, name, NULL);
 }
 
 char *scratch_file(const char *name, const char *contents)
@@ -210,7 +218,22 @@ char *contents_of(const char *path)
     return text;
 }
 
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *position)
+{
+    return remove(path);
+}
+
+static void remove_scratch(void)
+{
+    nftw(scratch_root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+/* GLib's own isolated folders leak, which would hide nmc's leaks among theirs. */
 void start_tests(int *argc, char ***argv)
 {
-    g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(argc, argv, NULL);
+    scratch_root = g_dir_make_tmp("nmc-test-XXXXXX", NULL);
+    g_assert_nonnull(scratch_root);
+    atexit(remove_scratch);
 }

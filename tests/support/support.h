@@ -39,7 +39,7 @@ GVariant *find_fact(gpointer value, const char *key);
 double number_fact(gpointer value, const char *key);
 char *notes_of(gpointer value);
 
-/* A path in a folder that GLib removes after the test. */
+/* A path in the test's own folder, which is removed at the end. */
 char *scratch_path(const char *name);
 char *scratch_file(const char *name, const char *contents);
 char *contents_of(const char *path);

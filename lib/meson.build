@@ -81,6 +81,7 @@ lib_sources = files(
   'io/source.c',
   'io/summary.c',
   'io/text-table.c',
+  'io/transpose.c',
   'io/write.c',
   'io/writers.c',
   'kernels/dispatch.c',

@@ -65,11 +65,11 @@ static gsize dim_of(const End *end)
 static void set_edge(Trial *trial, gsize edge)
 {
     const NmcQMatrix *q = trial->q;
+    trial->ends[0].variable = &q->basis->variables[q->edges[edge].source];
+    trial->ends[1].variable = &q->basis->variables[q->edges[edge].target];
     for (gsize side = 0; side < 2; side++) {
-        End *end = &trial->ends[side];
-        end->variable = &q->basis->variables[side ? q->edges[edge].target : q->edges[edge].source];
-        end->other = nmc_adjacency_describe(q, edge, side == 0);
-        end->other.offset = 0;
+        trial->ends[side].other = nmc_adjacency_describe(q, edge, side == 0);
+        trial->ends[side].other.offset = 0;
     }
 }
 

@@ -297,8 +297,9 @@ GArray *nmc_search_all(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job
 
     const gboolean exact = quota->least > 0 && search->n_pairs <= EXACT_Q_PAIRS;
     const double log_exact = exact ? 0 : log(quota->fdr);
-    /* Under independence, this many pairs would fill the sieve. */
-    const double log_filling = MIN(log((double)search->capacity / (double)search->n_pairs), 0);
+    /* The cut-off is above this only if the significant pairs alone would fill the sieve. */
+    const double log_filling =
+        MIN(log_exact + log((double)search->capacity / (double)search->n_pairs), 0);
     if (!search->screen || !first_pass(search, nmc_grade_of(log_filling), error) ||
         !settle(search, quota, log_exact, error))
         return NULL;

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "io/readers.h"
+#include "io/transpose.h"
 
 #define MAX_HEADER_BYTES 65536
 #define BLOCK_CELLS (1 << 19)
@@ -139,8 +140,10 @@ static gboolean read_cells(NmcSource *source, const Header *header, double *cell
             return FALSE;
         if (!native)
             convert(header, raw, converted, count);
-        if (turn)
-            nmc_transpose(cells + done / width, n_lines, converted, width, count / width, width);
+        if (turn && !nmc_transpose((NmcTransposition){cells + done / width, n_lines, converted,
+                                                      width, count / width, width},
+                                   nmc_source_get_job(source), error))
+            return FALSE;
     }
     return TRUE;
 }

@@ -32,14 +32,3 @@ NmcTable *nmc_read_npy(NmcSource *source, const NmcReadOptions *options, GError 
 NmcTable *nmc_read_text_table(NmcSource *source, const NmcReadOptions *options, GPtrArray *remarks,
                               GError **error);
 NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, GError **error);
-
-/* to[column][row] = from[row][column], in strips that keep both sides in cache. */
-static inline void nmc_transpose(double *to, gsize to_step, const double *from, gsize from_step,
-                                 gsize n_rows, gsize n_columns)
-{
-    const gsize strip = 32;
-    for (gsize top = 0; top < n_rows; top += strip)
-        for (gsize column = 0; column < n_columns; column++)
-            for (gsize row = top; row < MIN(top + strip, n_rows); row++)
-                to[column * to_step + row] = from[row * from_step + column];
-}

@@ -73,6 +73,11 @@ NmcSource *nmc_source_from_bytes(GBytes *bytes, NmcJob *job, GError **error)
     return source_new(g_memory_input_stream_new_from_bytes(bytes), job, error);
 }
 
+NmcJob *nmc_source_get_job(const NmcSource *source)
+{
+    return source->job;
+}
+
 /* From here on, converts text in @encoding to UTF-8. */
 gboolean nmc_source_decode(NmcSource *source, const char *encoding, GError **error)
 {

@@ -8,6 +8,7 @@ typedef struct NmcSource NmcSource;
 
 NmcSource *nmc_source_open(const char *path, NmcJob *job, GError **error);
 NmcSource *nmc_source_from_bytes(GBytes *bytes, NmcJob *job, GError **error);
+NmcJob *nmc_source_get_job(const NmcSource *source);
 gboolean nmc_source_decode(NmcSource *source, const char *encoding, GError **error);
 const char *nmc_source_peek(NmcSource *source, gsize wanted, gsize *available, GError **error);
 gssize nmc_source_read(NmcSource *source, gpointer buffer, gsize size, GError **error);

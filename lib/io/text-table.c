@@ -5,11 +5,13 @@
 #include "core/text.h"
 #include "io/column.h"
 #include "io/grid.h"
+#include "io/transpose.h"
 
 typedef struct {
     NmcGrid *grid;
     const NmcReadOptions *options;
     GPtrArray *remarks;
+    NmcJob *job;
     gboolean in_rows;
     gboolean keyed; /* the key column names the rows, and holds no data */
 } Building;
@@ -110,7 +112,7 @@ static void make_unique(GStrv names, GPtrArray *remarks)
         g_ptr_array_add(remarks, g_strdup_printf("repeated names got a suffix: %s", renamed->str));
 }
 
-static void copy_cells(const Building *building, double *cells)
+static gboolean copy_cells(const Building *building, double *cells, GError **error)
 {
     const NmcGrid *grid = building->grid;
     const gsize width = grid->header->len + (building->keyed ? 1 : 0);
@@ -118,15 +120,18 @@ static void copy_cells(const Building *building, double *cells)
     /* The columns before the key, then those after it. */
     const gsize before = building->keyed ? grid->key : kept;
     const double *after = grid->cells + width - (kept - before);
-    if (!building->in_rows) {
-        nmc_transpose(cells, grid->n_rows, grid->cells, width, grid->n_rows, before);
-        nmc_transpose(cells + before * grid->n_rows, grid->n_rows, after, width, grid->n_rows,
-                      kept - before);
-    }
-    for (gsize row = 0; row < grid->n_rows && building->in_rows; row++) {
+    const gsize m = grid->n_rows;
+    if (!building->in_rows)
+        return nmc_transpose((NmcTransposition){cells, m, grid->cells, width, m, before},
+                             building->job, error) &&
+               nmc_transpose(
+                   (NmcTransposition){cells + before * m, m, after, width, m, kept - before},
+                   building->job, error);
+    for (gsize row = 0; row < m; row++) {
         memcpy(cells + row * kept, grid->cells + row * width, before * sizeof(double));
         memcpy(cells + row * kept + before, after + row * width, (kept - before) * sizeof(double));
     }
+    return TRUE;
 }
 
 static gboolean refuse_cell(const Building *building, const char *name, gsize variable,
@@ -204,9 +209,8 @@ static NmcTable *build(const Building *building, GError **error)
     double *cells;
     g_autoptr(NmcTable) table =
         nmc_table_allocate(g_strv_length(ids), (const char *const *)names, &cells, error);
-    if (!table)
+    if (!table || !copy_cells(building, cells, error))
         return NULL;
-    copy_cells(building, cells);
     g_clear_pointer(&grid->cells, g_free);
     if (building->in_rows ? grid->has_header : building->keyed)
         nmc_table_take_ids(table, !building->in_rows && *heading ? heading : "sample",
@@ -221,7 +225,11 @@ NmcTable *nmc_read_text_table(NmcSource *source, const NmcReadOptions *options, 
     g_autoptr(NmcGrid) grid = nmc_grid_read(source, options, remarks, error);
     if (!grid)
         return NULL;
-    Building building = {grid, options, remarks, options->variables_in == NMC_VARIABLES_IN_ROWS,
+    Building building = {grid,
+                         options,
+                         remarks,
+                         nmc_source_get_job(source),
+                         options->variables_in == NMC_VARIABLES_IN_ROWS,
                          FALSE};
     drop_totals(&building);
     if (options->id)

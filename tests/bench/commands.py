@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-Words = Sequence[str | Path]
+Words = list[str | Path]
 
 ROOT = Path(__file__).resolve().parents[2]
 NMC = ROOT / "build/tools/nmc"
@@ -40,7 +40,7 @@ def time_command(words: Words, output: Path, environment: Mapping[str, str]) -> 
 
 
 def time_nmc(words: Words, output: Path, threads: int = 1, simd: str = "") -> Timing:
-    command = [NMC, *words, "-o", output, "--quiet", "--threads", str(threads)]
+    command: Words = [NMC, *words, "-o", output, "--quiet", "--threads", str(threads)]
     return time_command(command, output, {"NMC_SIMD": simd})
 
 

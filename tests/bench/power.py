@@ -38,8 +38,8 @@ def nmc_rejects(x: Array, y: Array, options: Words, folder: Path) -> float:
     table, graph, output = folder / "table.npy", folder / "graph.csv", folder / "out"
     np.save(table, np.hstack([x, y]))
     graph.write_text("".join(f"V{j + 1},V{count + j + 1}\n" for j in range(count)))
-    words = [NMC, "pairs", table, "--graph", graph, "--fdr", "1", "-q", "-o", output, *options]
-    subprocess.run(words, check=True)
+    words: Words = [NMC, "pairs", table, "--graph", graph, "--fdr", "1", "-q", "-o", output]
+    subprocess.run(words + options, check=True)
     with (output / "edges.tsv").open() as edges:
         return sum(float(row["p"]) < LEVEL for row in csv.DictReader(edges, delimiter="\t")) / count
 

@@ -78,7 +78,8 @@ def all_pairs(folder: Path) -> str:
     if CONDA_PYTHON.exists():
         add("Pearson: `corrcoef`, conda-forge's NumPy", time_numpy(CONDA_PYTHON, "pearson", table))
     scaling = []
-    for name, options in {"`nmc pairs`": [], "with 10 bins": ["--basis", "bins"]}.items():
+    bases: dict[str, Words] = {"`nmc pairs`": [], "`nmc pairs`, 10 bins": ["--basis", "bins"]}
+    for name, options in bases.items():
         words: Words = ["pairs", table, *options]
         alone = add_nmc(name, time_nmc(words, output))
         edges = (output / "edges.tsv").read_bytes()
@@ -87,11 +88,11 @@ def all_pairs(folder: Path) -> str:
         scaling.append(f"{alone / together:.2f} times as fast ({same} edges)")
         for simd in ("avx2", "portable"):
             add_nmc(f"{name}, `NMC_SIMD={simd}`", time_nmc(words, output, simd=simd))
-    add_nmc("the same scan under `gst-launch-1.0`", time_stock_pipeline(table, output))
+    add_nmc("the default scan under `gst-launch-1.0`", time_stock_pipeline(table, output))
     add_nmc("`nmc network`", time_nmc(["network", table], output))
 
     small = save(folder, planted(SAMPLES, NUMPY_MC_VARIABLES))
-    python = CONDA_PYTHON if CONDA_PYTHON.exists() else sys.executable
+    python = CONDA_PYTHON if CONDA_PYTHON.exists() else Path(sys.executable)
     share = count_pairs(NUMPY_MC_VARIABLES) / pairs
     add("Maximal correlation: NumPy, 10 bins †", time_numpy(python, "mc", small) / share)
     ace = float(subprocess.check_output(["Rscript", "-e", ACE]))

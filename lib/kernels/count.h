@@ -166,10 +166,11 @@ INLINE void add_burst(U16s sums[MAX_TABLES][4], const U8s *tables, const U8s *pl
 #endif
     }
     (void)tables;
+    const size_t n_fields = 16 / bits;
     UNROLL
     for (size_t t = 0; t < n_tables; t++) {
         UNROLL
-        for (size_t field = 0; field < 16 / bits; field++)
+        for (size_t field = 0; field < n_fields; field++)
             sums[t][field] += (U16s)bytes[t] >> (field * bits);
     }
 }

@@ -179,6 +179,11 @@ static gboolean apply_all(const Command *command, const char *const *given, GErr
             return nmc_fail(error, NMC_ERROR_USAGE,
                             "--output needs one nmcwrite element, and the pipeline has %u",
                             option->targets->len);
+        /* --threads and --seed may have nothing to set, and a mistake in them is still one. */
+        if (option->text && option->targets->len == 0 &&
+            !g_ascii_string_to_signed(option->text, 10, 0, G_MAXINT, NULL, NULL))
+            return nmc_fail(error, NMC_ERROR_USAGE, "--%s: '%s' is not a whole number from 0 to %d",
+                            option->name, option->text, G_MAXINT);
         if (!apply(option, "--", option->flag ? "true" : option->text, error))
             return FALSE;
     }

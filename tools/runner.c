@@ -8,6 +8,9 @@
 #include "console.h"
 #include "element.h"
 
+/* A writer that is blocked on a full pipe, or a dead disk, gets this long to stop. */
+#define STUCK_WRITER_SECONDS 5
+
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct {
@@ -73,7 +76,7 @@ static gboolean on_signal(gpointer data)
     const Handler *handler = data;
     g_autoptr(GPtrArray) elements = command_list_elements(handler->run->command);
     guint n_sinks = 0;
-    signal(handler->number, SIG_DFL);
+    alarm(STUCK_WRITER_SECONDS);
     for (guint i = 0; i < elements->len; i++) {
         GstElement *element = elements->pdata[i];
         n_sinks += GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK);

@@ -91,7 +91,7 @@ static void correlate_tile(gsize task, G_GNUC_UNUSED guint thread, gpointer data
     const gsize left = (task - tile_row * (tile_row + 1) / 2) * TILE;
     const gsize height = MIN(TILE, n - top);
     const gsize width = MIN(TILE, n - left);
-    g_autofree double *products = g_new0(double, height *width);
+    g_autofree double *products = g_malloc0_n(height * width, sizeof(double));
     for (gsize s = 0; s < m && !nmc_job_is_stopped(listing->job); s += TILE_DEPTH)
         cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)height, (int)width,
                     (int)MIN(TILE_DEPTH, m - s), 1, listing->transforms + top * m + s, (int)m,

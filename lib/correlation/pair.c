@@ -79,7 +79,7 @@ NmcPairWork *nmc_pair_pool_get(NmcPairPool *pool, guint thread)
     work->tall.shared.values = nmc_memory_aligned(n_values, sizeof(double));
     work->flat.shared.values = nmc_memory_aligned(n_values, sizeof(double));
     work->table = g_new(guint32, side * side);
-    work->joint = g_new(double, side *side);
+    work->joint = g_malloc_n(side * side, sizeof(double));
     work->sums = nmc_memory_aligned(n_values, sizeof(double));
     work->block = nmc_memory_aligned(n_values, sizeof(double));
     work->scratch = nmc_memory_aligned(nmc_lookup_scratch(side, pool->max_dim), sizeof(double));
@@ -269,12 +269,9 @@ static double gaussian_square(NmcPairWork *work, double value)
     return (double)(work->n - 1) * heavy * value * value / (1 - light * value * value);
 }
 
-/* The logarithm of the pair's p-value. @square, if given, receives the squared statistic, which is
- * the number that the screen bounds. */
-double nmc_pair_test(NmcPairWork *work, NmcEdge ends, double *square)
+/* The logarithm of the pair's p-value. */
+double nmc_pair_test(NmcPairWork *work, NmcEdge ends)
 {
-    if (square)
-        *square = 0;
     if (!find_block(work, ends, USE_TEST))
         return 0;
     const NmcLookup *flat = work->flat.lookup;
@@ -283,8 +280,6 @@ double nmc_pair_test(NmcPairWork *work, NmcEdge ends, double *square)
             work->block[r * flat->stride + k] *=
                 test_weight(&work->tall, r) * test_weight(&work->flat, k);
     const double statistic = gaussian_square(work, top_singular_value(work));
-    if (square)
-        *square = statistic;
     const NmcVariable *variables = work->basis->variables;
     const NmcLaw *law = nmc_law_get(nmc_law_shape(variables[ends.source].test.lookup),
                                     nmc_law_shape(variables[ends.target].test.lookup));
@@ -298,6 +293,11 @@ void nmc_pair_describe(NmcPairWork *work, NmcPair *pair)
     pair->n = (double)work->n;
     pair->mc = usable ? top_singular_value(work) : NAN;
     pair->spearman = usable ? nmc_spearman(work->basis, pair->ends, &work->rank_scratch) : NAN;
+    /* Ranks taken again on the shared rows are transforms too, though outside the smooth bases. */
+    const gboolean restricted =
+        work->tall.lookup == &work->tall.shared || work->flat.lookup == &work->flat.shared;
+    if (usable && restricted && work->tall.lookup->smooth && work->flat.lookup->smooth)
+        pair->mc = fmax(pair->mc, fabs(pair->spearman));
 }
 
 /* The pair's block of the Q-matrix both ways round, as nmc_qmatrix_get_block() gives them. */

@@ -28,7 +28,7 @@ NmcPairWork *nmc_pair_pool_get(NmcPairPool *pool, guint thread);
 void nmc_pair_pool_free(NmcPairPool *pool);
 gsize nmc_pair_batch_size(const NmcBasis *basis);
 
-double nmc_pair_test(NmcPairWork *work, NmcEdge ends, double *square);
+double nmc_pair_test(NmcPairWork *work, NmcEdge ends);
 void nmc_pair_describe(NmcPairWork *work, NmcPair *pair);
 void nmc_pair_block(NmcPairWork *work, NmcEdge ends, double *block, double *transposed);
 

@@ -57,7 +57,7 @@ static void test_batch(gsize task, guint thread, gpointer data)
     NmcLink *links = (NmcLink *)testing->links->data;
     const gsize end = MIN((task + 1) * testing->batch, testing->links->len);
     for (gsize e = task * testing->batch; e < end; e++)
-        links[e].value = nmc_pair_test(work, links[e].ends, NULL);
+        links[e].value = nmc_pair_test(work, links[e].ends);
 }
 
 static gboolean test_links(const NmcBasis *basis, GArray *links, NmcJob *job, GError **error)
@@ -183,7 +183,7 @@ static void test_at_once(NmcSieve *sieve, guint thread, gpointer data)
     g_array_set_size(sieve->candidates, 0);
     for (guint e = 0; e < links->len && !nmc_job_is_stopped(search->job); e++) {
         NmcLink *link = &g_array_index(links, NmcLink, e);
-        link->value = nmc_pair_test(work, link->ends, NULL);
+        link->value = nmc_pair_test(work, link->ends);
     }
     GError *error = NULL;
     if (!keep_tested(search, links, sieve->floor, &error))

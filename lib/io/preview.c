@@ -6,14 +6,17 @@
 #define ROWS 10
 #define DIGITS 3
 #define MAX_NAME 32
+#define TAIL 12
 
 static char *shorten(const char *text)
 {
     g_autofree char *printable = nmc_text_printable(text);
     if (g_utf8_strlen(printable, -1) <= MAX_NAME)
         return g_steal_pointer(&printable);
-    *g_utf8_offset_to_pointer(printable, MAX_NAME - 1) = '\0';
-    return g_strconcat(printable, "…", NULL);
+    /* Long names often differ only at the end. */
+    const char *tail = g_utf8_offset_to_pointer(printable + strlen(printable), -TAIL);
+    const char *head_end = g_utf8_offset_to_pointer(printable, MAX_NAME - TAIL - 1);
+    return g_strdup_printf("%.*s…%s", (int)(head_end - printable), printable, tail);
 }
 
 static gsize display_width(const char *text)

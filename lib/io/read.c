@@ -42,6 +42,7 @@ static const NmcParam params[] = {
                      "Variables whose numbers are labels, with commas between"),
 };
 #define FILE_PARAMS 2
+#define LONGEST_MAGIC 32
 
 static const struct {
     const char *magic;
@@ -61,6 +62,7 @@ static const struct {
     {"#1.2", "a GCT file"},
     {"#1.3", "a GCT file"},
     {"!Series_", "a GEO series matrix"},
+    {"Hugo_Symbol\tEntrez", "a cBioPortal table, whose second column is not a sample"},
 };
 
 static gboolean starts_with(const char *head, gsize length, const char *magic)
@@ -90,7 +92,7 @@ static NmcValue *read_source(NmcSource *source, const char *name, const Settings
                              NmcJob *job, GError **error)
 {
     gsize length;
-    const char *head = nmc_source_peek(source, 16, &length, error);
+    const char *head = nmc_source_peek(source, LONGEST_MAGIC, &length, error);
     if (!head)
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(unsupported); i++) {

@@ -136,7 +136,7 @@ static void test_second_pass(void)
     const gsize m = 40;
     const gsize n = 620;
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    g_autofree double *cells = g_new(double, m *n);
+    g_autofree double *cells = g_malloc_n(m * n, sizeof(double));
     for (gsize i = 0; i < m * n; i++)
         cells[i] = random_normal(random) + (double)(i % m) / 8;
     g_autoptr(NmcTable) table = table_of(cells, m, n);

@@ -67,7 +67,7 @@ static void test_case(gconstpointer data)
             const NmcEdge ends = {i / n, i % n};
             if (ends.source >= ends.target)
                 continue;
-            const double log_p = nmc_pair_test(nmc_pair_pool_get(pool, 0), ends, NULL);
+            const double log_p = nmc_pair_test(nmc_pair_pool_get(pool, 0), ends);
             g_assert_cmpuint(grades[i], >=, nmc_grade_of(log_p));
             /* Rounding may move a score to the next bin, and no further. */
             const double bound = nmc_grade_log_p(portable[i]);

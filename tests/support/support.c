@@ -116,7 +116,7 @@ static gsize disguise(GRand *random, double *column, gsize n_rows, DataKind kind
 NmcTable *random_table(guint32 seed, gsize n_rows, gsize n_columns, DataKind kind, double signal)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autofree double *cells = g_new0(double, n_rows *n_columns + 1);
+    g_autofree double *cells = g_malloc0_n(n_rows * n_columns + 1, sizeof(double));
     g_autofree gsize *n_levels = g_new0(gsize, n_columns + 1);
     for (gsize j = 0; j < n_columns; j++) {
         const double strength = j % 3 == 2 ? signal * g_rand_double(random) : 0;

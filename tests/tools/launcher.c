@@ -80,6 +80,7 @@ static void test_failures_keep_results(void)
         {2, "bins must be from 2 to 255", {"pairs", "good.csv", "--bins", "1"}},
         {2, "'few' is not a whole number", {"pairs", "good.csv", "--top", "few"}},
         {2, "'0,05' is not a number", {"pairs", "good.csv", "--fdr", "0,05"}},
+        {2, "--seed: 'x'", {"pairs", "good.csv", "--seed", "x"}},
         {2, "sum|absolute", {"solve", "good.csv", "--objective", "best"}},
         {2, "unknown command 'netwrk'", {"netwrk"}},
         {2, "as from nmcqmatrix", {"launch", "nmctestsrc ! nmcsolve ! nmcwrite"}},

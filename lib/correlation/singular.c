@@ -8,8 +8,8 @@
 #include "core/blas.h"
 #include "kernels/dispatch.h"
 
-/* Up to here, squaring the matrix beats LAPACK's reduction to tridiagonal form. */
-#define SQUARING_LIMIT 48
+/* Larger matrices go to LAPACK. For small ones its calls cost more than squaring does. */
+#define SQUARING_LIMIT 64
 
 /* Scales @vector to length 1, unless it is zero. Returns the length that it had. */
 double nmc_normalise(double *vector, gsize length)
@@ -35,15 +35,12 @@ static const double *leading_vector(double *gram, double *spare, gsize dim)
     if (dim <= SQUARING_LIMIT)
         return nmc_kernels()->leading_vector(gram, spare, dim);
     G_GNUC_UNUSED g_auto(NmcBlasGuard) guard = nmc_blas_guard();
-    const lapack_int n = (lapack_int)dim;
-    lapack_int found = 0;
-    lapack_int support[2];
-    const lapack_int status =
-        LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, gram, (lapack_int)nmc_padded(dim), 0, 0,
-                       n, n, 0, &found, spare + dim, spare, n, support);
+    /* Asked for the top eigenvalue alone, LAPACK can return none if it is repeated. */
+    const lapack_int status = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', (lapack_int)dim, gram,
+                                             (lapack_int)nmc_padded(dim), spare);
     if (status != 0)
-        g_error("LAPACK's dsyevr failed with status %d", status);
-    return spare;
+        g_error("LAPACK's dsyevd failed with status %d", status);
+    return gram + (dim - 1) * nmc_padded(dim);
 }
 
 /* @matrix has padded rows. @left and @right receive unit vectors of @rows and @columns.

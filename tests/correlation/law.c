@@ -107,6 +107,27 @@ static void test_singular_value_matches_lapack(void)
     }
 }
 
+/* Groups of levels that match exactly give many singular values of 1. */
+static void test_repeated_singular_values(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int trial = 0; trial < 300; trial++) {
+        const int dim = 5 + trial % 80;
+        const int stride = (int)nmc_padded(dim);
+        g_autofree double *matrix = nmc_memory_aligned((gsize)dim * stride, sizeof(double));
+        g_autofree double *scratch = nmc_memory_aligned(nmc_singular_scratch(dim), sizeof(double));
+        double left[90];
+        double right[90];
+        for (int e = 0; e < dim * dim; e++)
+            matrix[e / dim * stride + e % dim] = random_normal(random);
+        LAPACKE_dgeqrf(LAPACK_COL_MAJOR, dim, dim, matrix, stride, left);
+        LAPACKE_dorgqr(LAPACK_COL_MAJOR, dim, dim, dim, matrix, stride, left);
+        for (int e = (2 + trial % dim) * stride; e < dim * stride; e++)
+            matrix[e] *= 0.5;
+        assert_near(nmc_singular_top(matrix, dim, dim, left, right, scratch), 1, 1e-12);
+    }
+}
+
 int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
@@ -116,5 +137,6 @@ int main(int argc, char **argv)
     g_test_add_func("/law/against-simulation", test_against_simulation);
     g_test_add_func("/law/never-rises", test_never_rises);
     g_test_add_func("/singular/matches-lapack", test_singular_value_matches_lapack);
+    g_test_add_func("/singular/repeated-values", test_repeated_singular_values);
     return g_test_run();
 }

@@ -33,7 +33,7 @@ struct NmcPairWork {
     double *sums;
     double *block;
     double *scratch;
-    guint32 *rank_scratch;
+    gint32 *rank_scratch;
 };
 
 struct NmcPairPool {

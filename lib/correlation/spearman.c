@@ -32,7 +32,7 @@ static void rank_again(const NmcVariable *own, const NmcVariable *other, gsize n
 
 /* Spearman's correlation on the rows where both are present, with mid-ranks for ties. It is NaN
  * for a category. *@scratch starts as NULL, and the caller frees it after the last call. */
-double nmc_spearman(const NmcBasis *basis, NmcEdge ends, guint32 **scratch)
+double nmc_spearman(const NmcBasis *basis, NmcEdge ends, gint32 **scratch)
 {
     const NmcVariable *a = &basis->variables[ends.source];
     const NmcVariable *b = &basis->variables[ends.target];
@@ -44,8 +44,8 @@ double nmc_spearman(const NmcBasis *basis, NmcEdge ends, guint32 **scratch)
         return kernels->dot_ranks(a->ranks, b->ranks, m) / sqrt(a->rank_squares * b->rank_squares);
 
     if (!*scratch)
-        *scratch = g_new(guint32, 3 * m);
-    gint32 *x = (gint32 *)*scratch;
+        *scratch = g_new(gint32, 3 * m);
+    gint32 *x = *scratch;
     gint32 *y = x + m;
     rank_again(a, b, m, y + m, x);
     rank_again(b, a, m, y + m, y);

@@ -3,4 +3,4 @@
 #include "data/basis.h"
 #include "data/graph.h"
 
-double nmc_spearman(const NmcBasis *basis, NmcEdge ends, guint32 **scratch);
+double nmc_spearman(const NmcBasis *basis, NmcEdge ends, gint32 **scratch);

@@ -194,12 +194,14 @@ static NmcTable *build(const Building *building, GError **error)
 {
     NmcGrid *grid = building->grid;
     const gsize width = grid->header->len;
-    for (gsize row = 0; row < grid->n_rows && !building->keyed; row++)
-        grid->cells[row * width + grid->key] = nmc_cell_read(grid->reader, grid->keys->pdata[row]);
+    /* A key column that holds data is read like the others, and leaves the rows unnamed. */
+    for (gsize row = 0; row < grid->n_rows && !building->keyed; row++) {
+        char *key = grid->keys->pdata[row];
+        grid->cells[row * width + grid->key] = nmc_cell_read(grid->reader, key);
+        *key = '\0';
+    }
     g_autofree char *heading =
         building->keyed ? g_ptr_array_steal_index(grid->header, grid->key) : NULL;
-    for (gsize row = 0; row < grid->n_rows && !building->keyed; row++)
-        *(char *)grid->keys->pdata[row] = '\0';
 
     g_autoptr(GPtrArray) header =
         g_ptr_array_copy(grid->header, (GCopyFunc)(GCallback)g_strdup, NULL);

@@ -37,25 +37,28 @@ typedef struct {
     gsize edge;
 } Offer;
 
-static Trial trial_new(const NmcQMatrix *q)
+static Trial *trial_new(const NmcQMatrix *q)
 {
-    double *vectors = nmc_memory_aligned(8 * MAX_STRIDE, sizeof(double));
-    Trial trial = {.q = q, .vectors = vectors, .term = vectors + 6 * MAX_STRIDE};
+    Trial *trial = g_new0(Trial, 1);
+    trial->q = q;
+    trial->vectors = nmc_memory_aligned(8 * MAX_STRIDE, sizeof(double));
     for (gsize side = 0; side < 2; side++) {
-        trial.ends[side].field = vectors + 3 * side * MAX_STRIDE;
-        trial.ends[side].next = trial.ends[side].field + 2 * MAX_STRIDE;
+        trial->ends[side].field = trial->vectors + 3 * side * MAX_STRIDE;
+        trial->ends[side].next = trial->ends[side].field + 2 * MAX_STRIDE;
     }
-    trial.scratch = nmc_memory_aligned(nmc_singular_scratch(NMC_MAX_CELLS), sizeof(double));
+    trial->term = trial->vectors + 6 * MAX_STRIDE;
+    trial->scratch = nmc_memory_aligned(nmc_singular_scratch(NMC_MAX_CELLS), sizeof(double));
     return trial;
 }
 
-static void trial_clear(Trial *trial)
+static void trial_free(Trial *trial)
 {
     g_free(trial->vectors);
     g_free(trial->scratch);
+    g_free(trial);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
 static gsize dim_of(const End *end)
 {
@@ -162,8 +165,8 @@ static Offer *rank_by_mc(Trial *trial)
 /* No choice of @n_wanted of the edges has a larger value than this. */
 double nmc_greedy_bound(const NmcQMatrix *q, gsize n_wanted)
 {
-    g_auto(Trial) trial = trial_new(q);
-    g_autofree Offer *offers = rank_by_mc(&trial);
+    g_autoptr(Trial) trial = trial_new(q);
+    g_autofree Offer *offers = rank_by_mc(trial);
     double bound = 0;
     for (gsize e = 0; e < n_wanted; e++)
         bound += offers[e].gain;
@@ -176,9 +179,9 @@ double nmc_greedy_bound(const NmcQMatrix *q, gsize n_wanted)
 gboolean nmc_greedy_choose(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen,
                            NmcSolution *solution, NmcJob *job, GError **error)
 {
-    g_auto(Trial) trial = trial_new(q);
+    g_autoptr(Trial) trial = trial_new(q);
     g_autoptr(NmcAdjacency) adjacency = nmc_adjacency_new(q, chosen);
-    g_autofree Offer *offers = rank_by_mc(&trial);
+    g_autofree Offer *offers = rank_by_mc(trial);
     g_autoptr(GSequence) queue = g_sequence_new(NULL);
     for (gsize e = 0; e < q->n_edges; e++)
         g_sequence_append(queue, &offers[e]);
@@ -187,15 +190,15 @@ gboolean nmc_greedy_choose(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen,
         GSequenceIter *head = g_sequence_get_begin_iter(queue);
         GSequenceIter *second = g_sequence_iter_next(head);
         Offer *offer = g_sequence_get(head);
-        offer->gain = try_edge(&trial, offer->edge, adjacency, solution->coefficients);
+        offer->gain = try_edge(trial, offer->edge, adjacency, solution->coefficients);
         if (!g_sequence_iter_is_end(second) &&
             offer->gain + GAIN_SLACK < ((const Offer *)g_sequence_get(second))->gain) {
             g_sequence_sort_changed(head, compare_offers, NULL);
             continue;
         }
         g_sequence_remove(head);
-        keep_end(&trial.ends[0], solution->coefficients);
-        keep_end(&trial.ends[1], solution->coefficients);
+        keep_end(&trial->ends[0], solution->coefficients);
+        keep_end(&trial->ends[1], solution->coefficients);
         nmc_adjacency_add(adjacency, offer->edge);
         chosen[offer->edge] = TRUE;
         nmc_job_progress(job, "choosing edges", (double)++n_chosen / (double)n_wanted);
@@ -244,15 +247,15 @@ static gboolean choose_again(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen
 gboolean nmc_greedy_swap(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen, NmcSolution *solution,
                          const NmcSolverSettings *settings, NmcJob *job, GError **error)
 {
-    g_auto(Trial) trial = trial_new(q);
-    g_autofree Offer *by_mc = rank_by_mc(&trial);
+    g_autoptr(Trial) trial = trial_new(q);
+    g_autofree Offer *by_mc = rank_by_mc(trial);
     NmcSolverSettings rough = *settings;
     rough.tolerance = MAX(rough.tolerance, SWAP_TOLERANCE);
     for (gsize round = 0; round < MAX_SWAP_ROUNDS; round++) {
         g_autoptr(NmcAdjacency) adjacency = nmc_adjacency_new(q, chosen);
         if (!nmc_solver_refine(solution, adjacency, NMC_OBJECTIVE_ABSOLUTE, &rough, job, error))
             return FALSE;
-        fit_free_variables(&trial, by_mc, adjacency, solution->coefficients);
+        fit_free_variables(trial, by_mc, adjacency, solution->coefficients);
         if (!choose_again(q, n_wanted, chosen, solution->coefficients))
             break;
     }

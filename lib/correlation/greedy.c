@@ -124,7 +124,7 @@ static double try_edge(Trial *trial, gsize edge, const NmcAdjacency *adjacency,
         memcpy(end->next, own, dim_of(end) * sizeof(double));
         before += sqrt(kernels->dot(end->field, end->field, dim_of(end)));
     }
-    const gsize freer = adjacency->degrees[nodes[1]] < adjacency->degrees[nodes[0]];
+    const gsize freer = adjacency->degrees[nodes[1]] < adjacency->degrees[nodes[0]] ? 1 : 0;
     double after = 0;
     for (gsize round = 0; round < REFITS; round++) {
         refit(trial, freer);

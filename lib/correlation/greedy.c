@@ -32,11 +32,6 @@ typedef struct {
     double *scratch;
 } Trial;
 
-typedef struct {
-    double gain; /* when it was last tried; at first its maximal correlation, which is no less */
-    gsize edge;
-} Offer;
-
 static Trial *trial_new(const NmcQMatrix *q)
 {
     Trial *trial = g_new0(Trial, 1);
@@ -141,8 +136,8 @@ static void keep_end(const End *end, double *coefficients)
 
 static int compare_offers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
-    const Offer *x = a;
-    const Offer *y = b;
+    const NmcOffer *x = a;
+    const NmcOffer *y = b;
     if (x->gain != y->gain)
         return x->gain < y->gain ? 1 : -1;
     return (x->edge > y->edge) - (x->edge < y->edge);
@@ -150,38 +145,29 @@ static int compare_offers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpoint
 
 static guint64 key_by_gain(gconstpointer offer)
 {
-    return nmc_sort_key(-((const Offer *)offer)->gain);
+    return nmc_sort_key(-((const NmcOffer *)offer)->gain);
 }
 
-static Offer *rank_by_mc(Trial *trial)
-{
-    Offer *offers = g_new(Offer, trial->q->n_edges + 1);
-    for (gsize e = 0; e < trial->q->n_edges; e++)
-        offers[e] = (Offer){fit_alone(trial, e), e};
-    nmc_sort_records(offers, trial->q->n_edges, sizeof *offers, key_by_gain);
-    return offers;
-}
-
-/* No choice of @n_wanted of the edges has a larger value than this. */
-double nmc_greedy_bound(const NmcQMatrix *q, gsize n_wanted)
+/* Every edge by falling maximal correlation, which no gain of that edge exceeds. */
+NmcOffer *nmc_greedy_rank(const NmcQMatrix *q)
 {
     g_autoptr(Trial) trial = trial_new(q);
-    g_autofree Offer *offers = rank_by_mc(trial);
-    double bound = 0;
-    for (gsize e = 0; e < n_wanted; e++)
-        bound += offers[e].gain;
-    return bound;
+    NmcOffer *offers = g_new(NmcOffer, q->n_edges + 1);
+    for (gsize e = 0; e < q->n_edges; e++)
+        offers[e] = (NmcOffer){fit_alone(trial, e), e};
+    nmc_sort_records(offers, q->n_edges, sizeof *offers, key_by_gain);
+    return offers;
 }
 
 /* Adds the edge with the largest gain until @n_wanted are flagged in @chosen, which starts clear.
  * Gains mostly fall as edges are added, so an edge is tried again only when its last gain is the
  * best on offer. */
-gboolean nmc_greedy_choose(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen,
-                           NmcSolution *solution, NmcJob *job, GError **error)
+gboolean nmc_greedy_choose(const NmcQMatrix *q, const NmcOffer *by_mc, gsize n_wanted,
+                           guint8 *chosen, NmcSolution *solution, NmcJob *job, GError **error)
 {
     g_autoptr(Trial) trial = trial_new(q);
     g_autoptr(NmcAdjacency) adjacency = nmc_adjacency_new(q, chosen);
-    g_autofree Offer *offers = rank_by_mc(trial);
+    g_autofree NmcOffer *offers = g_memdup2(by_mc, q->n_edges * sizeof *by_mc);
     g_autoptr(GSequence) queue = g_sequence_new(NULL);
     for (gsize e = 0; e < q->n_edges; e++)
         g_sequence_append(queue, &offers[e]);
@@ -189,10 +175,10 @@ gboolean nmc_greedy_choose(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen,
     for (gsize n_chosen = 0; n_chosen < n_wanted && !nmc_job_is_stopped(job);) {
         GSequenceIter *head = g_sequence_get_begin_iter(queue);
         GSequenceIter *second = g_sequence_iter_next(head);
-        Offer *offer = g_sequence_get(head);
+        NmcOffer *offer = g_sequence_get(head);
         offer->gain = try_edge(trial, offer->edge, adjacency, solution->coefficients);
         if (!g_sequence_iter_is_end(second) &&
-            offer->gain + GAIN_SLACK < ((const Offer *)g_sequence_get(second))->gain) {
+            offer->gain + GAIN_SLACK < ((const NmcOffer *)g_sequence_get(second))->gain) {
             g_sequence_sort_changed(head, compare_offers, NULL);
             continue;
         }
@@ -207,12 +193,12 @@ gboolean nmc_greedy_choose(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen,
 }
 
 /* A variable with no edge is free, so it takes the transform that suits its best offer. */
-static void fit_free_variables(Trial *trial, const Offer *by_mc, const NmcAdjacency *adjacency,
+static void fit_free_variables(Trial *trial, const NmcOffer *by_mc, const NmcAdjacency *adjacency,
                                double *coefficients)
 {
     const NmcQMatrix *q = trial->q;
     g_autofree guint8 *fitted = g_new0(guint8, q->basis->n_variables);
-    for (const Offer *offer = by_mc; offer < by_mc + q->n_edges; offer++) {
+    for (const NmcOffer *offer = by_mc; offer < by_mc + q->n_edges; offer++) {
         const guint32 nodes[2] = {q->edges[offer->edge].source, q->edges[offer->edge].target};
         const gboolean is_free[2] = {adjacency->degrees[nodes[0]] == 0 && !fitted[nodes[0]],
                                      adjacency->degrees[nodes[1]] == 0 && !fitted[nodes[1]]};
@@ -230,9 +216,10 @@ static void fit_free_variables(Trial *trial, const Offer *by_mc, const NmcAdjace
 static gboolean choose_again(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen,
                              const double *coefficients)
 {
-    g_autofree Offer *offers = g_new(Offer, q->n_edges + 1);
+    g_autofree NmcOffer *offers = g_new(NmcOffer, q->n_edges + 1);
     for (gsize e = 0; e < q->n_edges; e++)
-        offers[e] = (Offer){fabs(nmc_blocks_correlate(q, e, coefficients)) + 1e-9 * chosen[e], e};
+        offers[e] =
+            (NmcOffer){fabs(nmc_blocks_correlate(q, e, coefficients)) + 1e-9 * chosen[e], e};
     nmc_sort_records(offers, q->n_edges, sizeof *offers, key_by_gain);
     gboolean changed = FALSE;
     for (gsize place = 0; place < q->n_edges; place++) {
@@ -244,11 +231,11 @@ static gboolean choose_again(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen
 
 /* Alternates between the best transforms for the chosen edges and the best edges for those
  * transforms. Neither step lowers the objective. */
-gboolean nmc_greedy_swap(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen, NmcSolution *solution,
-                         const NmcSolverSettings *settings, NmcJob *job, GError **error)
+gboolean nmc_greedy_swap(const NmcQMatrix *q, const NmcOffer *by_mc, gsize n_wanted, guint8 *chosen,
+                         NmcSolution *solution, const NmcSolverSettings *settings, NmcJob *job,
+                         GError **error)
 {
     g_autoptr(Trial) trial = trial_new(q);
-    g_autofree Offer *by_mc = rank_by_mc(trial);
     NmcSolverSettings rough = *settings;
     rough.tolerance = MAX(rough.tolerance, SWAP_TOLERANCE);
     for (gsize round = 0; round < MAX_SWAP_ROUNDS; round++) {

@@ -3,8 +3,14 @@
 
 #include "correlation/solver.h"
 
-gboolean nmc_greedy_choose(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen,
-                           NmcSolution *solution, NmcJob *job, GError **error);
-gboolean nmc_greedy_swap(const NmcQMatrix *q, gsize n_wanted, guint8 *chosen, NmcSolution *solution,
-                         const NmcSolverSettings *settings, NmcJob *job, GError **error);
-double nmc_greedy_bound(const NmcQMatrix *q, gsize n_wanted);
+typedef struct {
+    double gain; /* what the edge would add to the objective */
+    gsize edge;
+} NmcOffer;
+
+NmcOffer *nmc_greedy_rank(const NmcQMatrix *q);
+gboolean nmc_greedy_choose(const NmcQMatrix *q, const NmcOffer *by_mc, gsize n_wanted,
+                           guint8 *chosen, NmcSolution *solution, NmcJob *job, GError **error);
+gboolean nmc_greedy_swap(const NmcQMatrix *q, const NmcOffer *by_mc, gsize n_wanted, guint8 *chosen,
+                         NmcSolution *solution, const NmcSolverSettings *settings, NmcJob *job,
+                         GError **error);

@@ -65,13 +65,13 @@ static gboolean solve(Choice *choice, const NmcQMatrix *q, const Settings *setti
 }
 
 /* @choice starts as the solved top pairs, and is replaced only by something better. */
-static gboolean improve(Choice *choice, const NmcQMatrix *q, gsize n_wanted,
+static gboolean improve(Choice *choice, const NmcQMatrix *q, const NmcOffer *by_mc, gsize n_wanted,
                         const Settings *settings, NmcJob *job, GError **error)
 {
     g_auto(Choice) greedy = choice_new(q);
-    if (!nmc_greedy_choose(q, n_wanted, greedy.chosen, &greedy.solution, job, error) ||
-        !nmc_greedy_swap(q, n_wanted, greedy.chosen, &greedy.solution, &settings->solver, job,
-                         error) ||
+    if (!nmc_greedy_choose(q, by_mc, n_wanted, greedy.chosen, &greedy.solution, job, error) ||
+        !nmc_greedy_swap(q, by_mc, n_wanted, greedy.chosen, &greedy.solution, &settings->solver,
+                         job, error) ||
         !solve(&greedy, q, settings, job, error))
         return FALSE;
     if (greedy.solution.value > choice->solution.value) {
@@ -160,10 +160,13 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
     if (!solve(&choice, q, settings, job, error))
         return NULL;
     nmc_job_record(job, "top_pairs_value", g_variant_new_double(choice.solution.value));
-    if (n_wanted < q->n_edges && !improve(&choice, q, n_wanted, settings, job, error))
+    g_autofree NmcOffer *by_mc = nmc_greedy_rank(q);
+    if (n_wanted < q->n_edges && !improve(&choice, q, by_mc, n_wanted, settings, job, error))
         return NULL;
-    nmc_job_record(job, "upper_bound",
-                   g_variant_new_double(MAX(nmc_greedy_bound(q, n_wanted), choice.solution.value)));
+    double bound = 0;
+    for (gsize e = 0; e < n_wanted; e++)
+        bound += by_mc[e].gain;
+    nmc_job_record(job, "upper_bound", g_variant_new_double(MAX(bound, choice.solution.value)));
 
     g_autoptr(NmcGraph) graph = build_graph(q, &choice, scan.pairs, error);
     NmcResult *result = graph ? nmc_fit_result(q, &choice.solution, graph, job, error) : NULL;

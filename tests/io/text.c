@@ -70,14 +70,10 @@ static const Case graphs[] = {
 
 static NmcValue *parse(NmcBytes *bytes, const char *property, const char *setting, GError **error)
 {
-    g_autoptr(GTypeClass) klass = g_type_class_ref(nmc_parse_get_type());
-    GParamSpec *spec =
-        property ? g_object_class_find_property(G_OBJECT_CLASS(klass), property) : NULL;
-    if (!spec || !G_IS_PARAM_SPEC_ENUM(spec))
-        return try_operation(error, nmc_parse_get_type(), bytes, NULL, property, setting, NULL);
-    const GEnumValue *choice =
-        g_enum_get_value_by_nick(G_PARAM_SPEC_ENUM(spec)->enum_class, setting);
-    return try_operation(error, nmc_parse_get_type(), bytes, NULL, property, choice->value, NULL);
+    const GType type = nmc_parse_get_type();
+    const int choice = property ? choice_value(type, property, setting) : -1;
+    return choice < 0 ? try_operation(error, type, bytes, NULL, property, setting, NULL)
+                      : try_operation(error, type, bytes, NULL, property, choice, NULL);
 }
 
 static void test_case(gconstpointer data)

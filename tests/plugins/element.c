@@ -30,12 +30,6 @@ static GstElement *build(const char *description)
     return gst_object_ref_sink(pipeline);
 }
 
-static char *scratch_contents(const char *name)
-{
-    g_autofree char *path = scratch_path(name);
-    return contents_of(path);
-}
-
 static void assert_plays(const char *description)
 {
     g_autoptr(GstElement) pipeline = build(description);

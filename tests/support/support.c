@@ -49,10 +49,12 @@ NmcTable *parse_table(const char *text)
     return run_operation(nmc_parse_get_type(), bytes, NULL, NULL);
 }
 
-static int choice(GType type, const char *property, const char *nick)
+int choice_value(GType type, const char *property, const char *nick)
 {
     g_autoptr(GTypeClass) klass = g_type_class_ref(type);
     GParamSpec *spec = g_object_class_find_property(G_OBJECT_CLASS(klass), property);
+    if (!G_IS_PARAM_SPEC_ENUM(spec))
+        return -1;
     return g_enum_get_value_by_nick(G_PARAM_SPEC_ENUM(spec)->enum_class, nick)->value;
 }
 
@@ -60,14 +62,14 @@ NmcGraph *parse_graph(const char *text)
 {
     g_autoptr(NmcBytes) bytes = bytes_of(text);
     const GType type = nmc_parse_get_type();
-    return run_operation(type, bytes, NULL, "type", choice(type, "type", "graph"), NULL);
+    return run_operation(type, bytes, NULL, "type", choice_value(type, "type", "graph"), NULL);
 }
 
 char *format_as(gpointer value, const char *format)
 {
     const GType type = nmc_format_get_type();
     g_autoptr(NmcBytes) bytes =
-        run_operation(type, value, NULL, "format", choice(type, "format", format), NULL);
+        run_operation(type, value, NULL, "format", choice_value(type, "format", format), NULL);
     gsize size;
     const char *text = g_bytes_get_data(nmc_bytes_get_contents(bytes), &size);
     return g_strndup(text, size);
@@ -216,6 +218,12 @@ char *contents_of(const char *path)
     char *text = NULL;
     g_file_get_contents(path, &text, NULL, NULL);
     return text;
+}
+
+char *scratch_contents(const char *name)
+{
+    g_autofree char *path = scratch_path(name);
+    return contents_of(path);
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,

@@ -10,6 +10,8 @@
 gpointer try_operation(GError **error, GType type, gpointer input, gpointer second,
                        ...) G_GNUC_NULL_TERMINATED;
 gpointer run_operation(GType type, gpointer input, gpointer second, ...) G_GNUC_NULL_TERMINATED;
+/* The value of a choice, or -1 if the property is not one. */
+int choice_value(GType type, const char *property, const char *nick);
 
 NmcBytes *bytes_of(const char *text);
 NmcTable *parse_table(const char *text);
@@ -42,6 +44,7 @@ char *notes_of(gpointer value);
 /* A path in the test's own folder, which is removed at the end. */
 char *scratch_path(const char *name);
 char *scratch_file(const char *name, const char *contents);
+char *scratch_contents(const char *name);
 char *contents_of(const char *path);
 void start_tests(int *argc, char ***argv);
 

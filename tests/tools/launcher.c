@@ -15,12 +15,6 @@ static const char *penguins(void)
     return g_test_get_filename(G_TEST_DIST, "..", "pipelines", "penguins.csv", NULL);
 }
 
-static char *read_scratch(const char *name)
-{
-    g_autofree char *path = scratch_path(name);
-    return contents_of(path);
-}
-
 static void test_network(void)
 {
     g_auto(Outcome) outcome = RUN("nmc", "network", penguins(), "--seed", "7");
@@ -29,10 +23,10 @@ static void test_network(void)
     g_assert_null(strchr(outcome.err, '\r'));
     assert_contains(outcome.out, "Strongest edges");
     assert_contains(outcome.out, "Results are in nmc-results");
-    g_autofree char *edges = read_scratch("nmc-results/edges.tsv");
+    g_autofree char *edges = scratch_contents("nmc-results/edges.tsv");
     assert_contains(edges, "\nspecies\tflipper_length_mm\t");
 
-    g_autofree char *text = read_scratch("nmc-results/summary.json");
+    g_autofree char *text = scratch_contents("nmc-results/summary.json");
     g_autoptr(JsonNode) root = json_from_string(text, NULL);
     JsonObject *summary = json_node_get_object(root);
     g_assert_cmpint(json_object_get_int_member(summary, "samples"), ==, 344);
@@ -51,7 +45,7 @@ static void test_values_are_never_pipeline_text(void)
     g_assert_cmpint(outcome.status, ==, 0);
     g_assert_cmpstr(outcome.out, ==, "");
     g_assert_cmpstr(outcome.err, ==, "");
-    g_autofree char *edges = read_scratch("o ! p/edges.tsv");
+    g_autofree char *edges = scratch_contents("o ! p/edges.tsv");
     g_assert_true(g_regex_match_simple("^[^\n]+\nbody_mass_g\tsex\t0\\.\\d+\n$", edges, 0, 0));
 }
 
@@ -91,7 +85,7 @@ static void test_failures_keep_results(void)
     g_free(scratch_file("empty.csv", ""));
     g_free(scratch_file("ragged.csv", "x,y\n5,2\n7,3\n9\n"));
     g_auto(Outcome) good = RUN("nmc", "network", "good.csv", "-o", "out");
-    g_autofree char *before = read_scratch("out/summary.json");
+    g_autofree char *before = scratch_contents("out/summary.json");
     assert_contains(good.out, "No edges");
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -102,7 +96,7 @@ static void test_failures_keep_results(void)
         g_auto(Outcome) outcome = process_finish(process_start((const char *const *)words), NULL);
         assert_contains(outcome.err, cases[i].cause);
         g_assert_cmpint(outcome.status, ==, cases[i].status);
-        g_autofree char *after = read_scratch("out/summary.json");
+        g_autofree char *after = scratch_contents("out/summary.json");
         g_assert_cmpstr(after, ==, before);
     }
 }
@@ -127,7 +121,7 @@ static void test_launch(void)
     g_auto(Outcome) outcome = RUN("nmc", "launch", "nmctestsrc", "samples=1", "variables=2", "!",
                                   "nmcwrite", "location=a b.csv", "--threads", "1");
     g_assert_cmpstr(outcome.out, ==, "Wrote a b.csv\n");
-    g_autofree char *text = read_scratch("a b.csv");
+    g_autofree char *text = scratch_contents("a b.csv");
     g_assert_true(g_str_has_prefix(text, "v1,v2\n"));
 }
 
@@ -138,8 +132,8 @@ static void test_format_version_1(void)
     assert_contains(help.out, "Rows of both tables (default 200)");
     g_auto(Outcome) outcome = RUN("nmc", "run", path, "first.csv", "--rows", "2", "--lenient");
     g_assert_cmpint(outcome.status, ==, 0);
-    g_autofree char *first = read_scratch("first.csv");
-    g_autofree char *second = read_scratch("second.csv");
+    g_autofree char *first = scratch_contents("first.csv");
+    g_autofree char *second = scratch_contents("second.csv");
     g_assert_true(g_regex_match_simple("^v1,v2\n.+\n.+\n$", first, 0, 0));
     g_assert_true(g_regex_match_simple("^v1,v2,v3\n.+\n.+\n$", second, 0, 0));
 }

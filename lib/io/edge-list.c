@@ -68,20 +68,32 @@ static gboolean take_header(Reading *reading, const NmcRecord *record)
     return TRUE;
 }
 
+static gboolean is_heading(const Reading *reading, const char *field)
+{
+    return field && reading->options->header == NMC_HEADER_AUTO &&
+           nmc_cell_label(nmc_cell_read(reading->reader, field)) >= 0;
+}
+
 /* Without a column named "weight", the third of three holds weights if it holds numbers, unless it
  * is the `correlation` of nmc's own output. A word above those numbers was a heading. */
-static void find_weights(Reading *reading, const NmcRecord *record)
+static gboolean find_weights(Reading *reading, const NmcRecord *record, GError **error)
 {
     double value;
     const gboolean first = reading->edges->len == 0;
     if (reading->weight > 0 || !(first || (reading->edges->len == 1 && !reading->has_header)) ||
         record->n_used != 3 || MAX(reading->ends[0], reading->ends[1]) > 1 ||
         !nmc_cell_is_number(nmc_record_field(record, 2), &value))
-        return;
-    if (!first && reading->third && reading->options->header == NMC_HEADER_AUTO)
+        return TRUE;
+    if (!first && !is_heading(reading, reading->third))
+        return nmc_fail(error, NMC_ERROR_DATA,
+                        "line %zu has a weight, but the edge above it has none; if that line is a "
+                        "header, name its third column",
+                        record->line);
+    if (!first)
         start_after_header(reading);
     if (g_strcmp0(reading->third, "correlation") != 0)
         reading->weight = 3;
+    return TRUE;
 }
 
 static guint32 find_node(Reading *reading, const char *field)
@@ -106,7 +118,8 @@ static gboolean add_edge(Reading *reading, const NmcRecord *record, GError **err
     if (record->n_used > MAX(reading->layout.n_fields, 2))
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu has %zu fields, but most lines have %zu",
                         record->line, record->n_used, reading->layout.n_fields);
-    find_weights(reading, record);
+    if (!find_weights(reading, record, error))
+        return FALSE;
     double weight = 1;
     const char *field = reading->weight > 0 ? nmc_record_field(record, reading->weight - 1) : NULL;
     if (field && !(nmc_cell_is_number(field, &weight) && isfinite(weight)))

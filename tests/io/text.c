@@ -64,6 +64,8 @@ static const Case graphs[] = {
     {"empty", "", "!the edge list is empty", "type", "graph"},
     {"one-name", PLAIN "d\n", "!line 4", "type", "graph"},
     {"bad-weight", WEIGHTED "c,d,high\n", "!'high'", "type", "graph"},
+    {"first-weight-absent", "a,b\nb,c,0.5\nc,d,2\n", "!line 2 has a weight", "type", "graph"},
+    {"first-weight-missing", "a,b,NA\nb,c,0.5\n", "!line 2 has a weight", "type", "graph"},
     {"unclear-weight", "a;b;1,250\n", "!'1,250'", "type", "graph"},
 };
 // clang-format on

@@ -19,75 +19,32 @@ foreach name, flags : kernel_flags
   )
 endforeach
 
-lib_sources = files(
-  'core/blas.c',
-  'core/error.c',
-  'core/job.c',
-  'core/memory.c',
-  'core/operation.c',
-  'core/param.c',
-  'core/random.c',
-  'core/sort.c',
-  'core/text.c',
-  'core/value.c',
-  'correlation/adjacency.c',
-  'correlation/blocks.c',
-  'correlation/cells.c',
-  'correlation/correlations.c',
-  'correlation/discretize.c',
-  'correlation/edges.c',
-  'correlation/fit.c',
-  'correlation/greedy.c',
-  'correlation/law.c',
-  'correlation/lookup.c',
-  'correlation/pair.c',
-  'correlation/pairs.c',
-  'correlation/qmatrix.c',
-  'correlation/relevance.c',
-  'correlation/scan.c',
-  'correlation/screen.c',
-  'correlation/search.c',
-  'correlation/singular.c',
-  'correlation/solve.c',
-  'correlation/solver.c',
-  'correlation/spearman.c',
-  'correlation/sweep.c',
-  'correlation/testsrc.c',
-  'data/basis.c',
-  'data/bytes.c',
-  'data/graph.c',
-  'data/model.c',
-  'data/qmatrix.c',
-  'data/result.c',
-  'data/table.c',
-  'io/cell.c',
-  'io/column.c',
-  'io/delimited.c',
-  'io/edge-list.c',
-  'io/file.c',
-  'io/folder.c',
-  'io/graphml.c',
-  'io/grid.c',
-  'io/gunzip.c',
-  'io/json.c',
-  'io/model.c',
-  'io/npy.c',
-  'io/number.c',
-  'io/output.c',
-  'io/preview.c',
-  'io/read.c',
-  'io/records.c',
-  'io/sheet.c',
-  'io/source.c',
-  'io/summary.c',
-  'io/text-table.c',
-  'io/transpose.c',
-  'io/write.c',
-  'io/writers.c',
-  'kernels/dispatch.c',
-  'operations.c',
-)
+# Each folder adds its sources, and the name in nmc_NAME_get_type() of each operation.
+lib_sources = files('io/number.c', 'kernels/dispatch.c', 'operations.c')
 lib_dependencies = [gio, json_glib, lapacke, openblas, openmp, libcsv, libm]
+operations = []
+subdir('core')
+subdir('data')
+subdir('io/read')
+subdir('io/write')
+subdir('prepare')
+subdir('correlation/basis')
+subdir('correlation/pair')
+subdir('correlation/scan')
+subdir('correlation/solve')
+subdir('model')
+subdir('relaxation')
+subdir('gaussian')
+subdir('cca')
+subdir('survival')
+subdir('simulate')
+subdir('stream')
+subdir('api')
+
+configure_file(
+  output: 'operation-list.h',
+  configuration: {'NMC_FOR_EACH_OPERATION(X)': 'X(' + ') X('.join(operations) + ')'},
+)
 
 libnmc = shared_library(
   'nmc-1.0',

@@ -1,5 +1,7 @@
 #include "operations.h"
 
+#define GET_TYPE(name) nmc_##name##_get_type(),
+
 /**
  * nmc_list_operations:
  * @n_types: (out): their number
@@ -8,12 +10,7 @@
  */
 GType *nmc_list_operations(guint *n_types)
 {
-    const GType types[] = {
-        nmc_read_get_type(),       nmc_parse_get_type(),         nmc_test_src_get_type(),
-        nmc_discretize_get_type(), nmc_build_qmatrix_get_type(), nmc_pairs_get_type(),
-        nmc_solve_get_type(),      nmc_relevance_get_type(),     nmc_format_get_type(),
-        nmc_write_get_type(),
-    };
+    const GType types[] = {NMC_FOR_EACH_OPERATION(GET_TYPE)};
     *n_types = G_N_ELEMENTS(types);
     return g_memdup2(types, sizeof types);
 }

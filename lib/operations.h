@@ -2,19 +2,12 @@
 #pragma once
 
 #include "core/operation.h"
+#include "operation-list.h"
 
 G_BEGIN_DECLS
 
-NMC_API GType nmc_read_get_type(void);
-NMC_API GType nmc_parse_get_type(void);
-NMC_API GType nmc_test_src_get_type(void);
-NMC_API GType nmc_discretize_get_type(void);
-NMC_API GType nmc_build_qmatrix_get_type(void);
-NMC_API GType nmc_pairs_get_type(void);
-NMC_API GType nmc_solve_get_type(void);
-NMC_API GType nmc_relevance_get_type(void);
-NMC_API GType nmc_format_get_type(void);
-NMC_API GType nmc_write_get_type(void);
+#define NMC_DECLARE_OPERATION(name) NMC_API GType nmc_##name##_get_type(void);
+NMC_FOR_EACH_OPERATION(NMC_DECLARE_OPERATION)
 
 NMC_API GType *nmc_list_operations(guint *n_types);
 

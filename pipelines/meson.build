@@ -1,5 +1,23 @@
 # The launcher reads its commands from a copy in the build tree.
-foreach name : ['network', 'pairs', 'solve']
+commands = [
+  'apply',
+  'cca',
+  'contingency',
+  'gaussian',
+  'graphical',
+  'maxcut',
+  'merge',
+  'modules',
+  'network',
+  'pairs',
+  'scca',
+  'solve',
+  'watch',
+]
+foreach name : commands
+  if not import('fs').exists(name + '.pipeline')
+    continue
+  endif
   configure_file(
     input: name + '.pipeline',
     output: '@PLAINNAME@',

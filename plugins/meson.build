@@ -13,11 +13,20 @@ nmcgst_dep = declare_dependency(
   dependencies: [nmc_dep, gstreamer],
 )
 
-plugin = shared_module(
-  'gstnmc',
-  'nmc/plugin.c',
-  dependencies: nmcgst_dep,
-  install: true,
-  install_dir: plugin_dir,
-  install_rpath: '$ORIGIN/..',
-)
+# Each folder adds its plugin if its dependencies are there. All are built side by side, here.
+plugin_parts = {'nmc': {'sources': files('nmc/plugin.c'), 'dependencies': []}}
+subdir('formats')
+subdir('igraph')
+subdir('report')
+
+plugins = []
+foreach name, parts : plugin_parts
+  plugins += shared_module(
+    'gst' + name,
+    parts['sources'],
+    dependencies: [nmcgst_dep, parts['dependencies']],
+    install: true,
+    install_dir: plugin_dir,
+    install_rpath: '$ORIGIN/..',
+  )
+endforeach

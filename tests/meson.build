@@ -20,37 +20,38 @@ support = static_library(
   build_by_default: false,
 )
 
-library_tests = [
-  'core/operation',
-  'core/sort',
-  'correlation/discretize',
-  'correlation/law',
-  'correlation/pairs',
-  'correlation/relevance',
-  'correlation/solve',
-  'io/binary',
-  'io/number',
-  'io/text',
-  'io/write',
-  'kernels/dense',
-  'kernels/screen',
-]
-pipeline_tests = ['plugins/element', 'tools/launcher']
-# The stock tools cannot load a plugin that is built with AddressSanitizer.
-if not get_option('b_sanitize').contains('address')
-  pipeline_tests += 'plugins/stock'
-endif
+# Each folder adds its programs, as paths from here without the extension. A library test may call
+# functions that libnmc does not export; a portable one also runs with the SIMD kernels masked.
+library_tests = []
+portable_tests = []
+pipeline_tests = []
+subdir('core')
+subdir('kernels')
+subdir('read')
+subdir('write')
+subdir('prepare')
+subdir('pair')
+subdir('scan')
+subdir('solve')
+subdir('model')
+subdir('gaussian')
+subdir('cca')
+subdir('modules')
+subdir('report')
+subdir('api')
+subdir('plugins')
+subdir('tools')
 
-foreach name : library_tests + pipeline_tests
+foreach name : library_tests + portable_tests + pipeline_tests
   program = executable(
     'test-' + name.underscorify(),
     name + '.c',
     link_with: support,
-    dependencies: name in library_tests ? nmc_internal_dep : [nmcgst_dep, gst_check, json_glib, libm],
+    dependencies: name in pipeline_tests ? [nmcgst_dep, gst_check, json_glib, libm] : nmc_internal_dep,
     build_by_default: false,
   )
-  test(name, program, env: test_env, depends: [launcher, plugin], protocol: 'tap', timeout: 600)
-  if name in ['correlation/pairs', 'correlation/relevance']
+  test(name, program, env: test_env, depends: [launcher, plugins], protocol: 'tap', timeout: 600)
+  if name in portable_tests
     test(
       name + '-portable',
       program,

@@ -27,6 +27,14 @@ Binding *command_add_binding(GPtrArray *bindings, const char *name, const char *
     return binding;
 }
 
+Binding *command_find_option(const Command *command, const char *name)
+{
+    for (guint i = 0; i < command->options->len; i++)
+        if (g_str_equal(((const Binding *)command->options->pdata[i])->name, name))
+            return command->options->pdata[i];
+    return NULL;
+}
+
 /* Every element, at any depth. The pipeline owns them. */
 GPtrArray *command_list_elements(const Command *command)
 {
@@ -90,9 +98,8 @@ void command_free(Command *command)
 static void add_common(Command *command, const char *name, const char *property,
                        GstElementFlags flags, const char *help)
 {
-    for (guint i = 0; i < command->options->len; i++)
-        if (g_str_equal(((const Binding *)command->options->pdata[i])->name, name))
-            return;
+    if (command_find_option(command, name))
+        return;
     Binding *binding = command_add_binding(command->options, name, help);
     g_autoptr(GPtrArray) elements = command_list_elements(command);
     for (guint i = 0; i < elements->len; i++) {

@@ -28,6 +28,7 @@ typedef struct {
 
 Command *command_new(const char *usage, const char *description, GError **error);
 Binding *command_add_binding(GPtrArray *bindings, const char *name, const char *help);
+Binding *command_find_option(const Command *command, const char *name);
 gboolean command_parse(Command *command, GStrv words, GError **error);
 void command_print_help(const Command *command);
 GPtrArray *command_list_elements(const Command *command);

@@ -5,6 +5,8 @@ build_packages=(
     gcc libc6-dev meson ninja-build pkg-config
     libglib2.0-dev libgstreamer1.0-dev gstreamer1.0-tools
     libcsv-dev libjson-glib-dev liblapacke-dev libopenblas-dev
+    libsuitesparse-dev libigraph-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core
+    libhdf5-dev libfreexl-dev libopenmpi-dev gobject-introspection libgirepository1.0-dev
 )
 
 # Installs those of the named Debian packages that are missing, with sudo unless run as root.

@@ -57,7 +57,7 @@ static gboolean check_names(GStrv taken, const char *const *known, const char *w
 static gboolean check_form(GKeyFile *keys, GError **error)
 {
     static const char *const groups[] = {"Pipeline", "Arguments", "Options", "Help", NULL};
-    static const char *const fields[] = {"Version", "Summary", "Description", NULL};
+    static const char *const fields[] = {"Version", "Summary", "Description", "Expose", NULL};
     g_autofree char *version = get_value(keys, "Pipeline", "Version");
     if (version && !g_ascii_string_to_unsigned(version, 10, 1, FORMAT_VERSION, NULL, NULL))
         return nmc_fail(error, NMC_ERROR_USAGE,
@@ -108,6 +108,52 @@ static gboolean add_bindings(const Command *command, GPtrArray *bindings, GKeyFi
     return TRUE;
 }
 
+static gboolean is_bound(const GPtrArray *bindings, const Target *target)
+{
+    for (guint i = 0; i < bindings->len; i++) {
+        const GArray *targets = ((const Binding *)bindings->pdata[i])->targets;
+        for (guint t = 0; t < targets->len; t++)
+            if (memcmp(&g_array_index(targets, Target, t), target, sizeof *target) == 0)
+                return TRUE;
+    }
+    return FALSE;
+}
+
+/* Makes an option of each property of @element that has none yet. */
+static void expose_element(const Command *command, GstElement *element)
+{
+    /* These wire the pipeline together, or are options of every command. */
+    static const char *const hidden[] = {"name", "parent",  "location", "optional",
+                                         "type", "threads", "seed",     NULL};
+    guint n_specs;
+    g_autofree GParamSpec **specs =
+        g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &n_specs);
+    for (guint i = 0; i < n_specs; i++) {
+        const Target target = {element, specs[i]};
+        if (!(specs[i]->flags & G_PARAM_WRITABLE) || g_strv_contains(hidden, specs[i]->name) ||
+            is_bound(command->arguments, &target) || is_bound(command->options, &target))
+            continue;
+        Binding *option = command_find_option(command, specs[i]->name);
+        if (!option)
+            option = command_add_binding(command->options, specs[i]->name, NULL);
+        g_array_append_val(option->targets, target);
+    }
+}
+
+static gboolean expose(const Command *command, GKeyFile *keys, GError **error)
+{
+    g_auto(GStrv) names = g_key_file_get_string_list(keys, "Pipeline", "Expose", NULL, NULL);
+    for (gsize i = 0; names && names[i]; i++) {
+        g_autoptr(GstElement) element =
+            gst_bin_get_by_name(GST_BIN(command->pipeline), g_strstrip(names[i]));
+        if (!element)
+            return nmc_fail(error, NMC_ERROR_USAGE,
+                            "Expose: the description has no element named '%s'", names[i]);
+        expose_element(command, element);
+    }
+    return TRUE;
+}
+
 static Command *load(const char *path, const char *usage, GError **error)
 {
     g_autoptr(GKeyFile) keys = read_keys(path, error);
@@ -116,7 +162,8 @@ static Command *load(const char *path, const char *usage, GError **error)
     g_autofree char *description = get_value(keys, "Pipeline", "Description");
     g_autoptr(Command) command = command_new(usage, description, error);
     if (!command || !add_bindings(command, command->arguments, keys, "Arguments", error) ||
-        !add_bindings(command, command->options, keys, "Options", error))
+        !add_bindings(command, command->options, keys, "Options", error) ||
+        !expose(command, keys, error))
         return NULL;
     command->summary = get_value(keys, "Pipeline", "Summary");
     return g_steal_pointer(&command);

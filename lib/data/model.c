@@ -4,6 +4,8 @@ struct _NmcModel {
     NmcValue parent;
     NmcTransform *transforms;
     gsize n_transforms;
+    NmcScore *scores;
+    gsize n_scores;
     NmcGraph *graph;
 };
 
@@ -14,7 +16,14 @@ static void clear(NmcModel *self)
         g_free(self->transforms[i].values);
         g_free(self->transforms[i].cuts);
         g_strfreev(self->transforms[i].levels);
+        g_free(self->transforms[i].view);
     }
+    for (gsize i = 0; i < self->n_scores; i++) {
+        g_free(self->scores[i].name);
+        g_free(self->scores[i].variables);
+        g_free(self->scores[i].weights);
+    }
+    g_free(self->scores);
     g_free(self->transforms);
     g_clear_object(&self->graph);
 }
@@ -61,4 +70,48 @@ const NmcTransform *nmc_model_get_transforms(NmcModel *self, gsize *n_transforms
 NmcGraph *nmc_model_get_graph(NmcModel *self)
 {
     return self->graph;
+}
+
+/**
+ * nmc_model_take_scores: (skip)
+ * @self: a model that is not shared yet
+ * @scores: (transfer full): its scores
+ * @n_scores: their number
+ */
+void nmc_model_take_scores(NmcModel *self, NmcScore *scores, gsize n_scores)
+{
+    g_return_if_fail(!self->scores);
+    self->scores = scores;
+    self->n_scores = n_scores;
+}
+
+/**
+ * nmc_model_get_scores:
+ * @self: a model
+ * @n_scores: (out): their number
+ *
+ * Returns: (transfer none) (array length=n_scores): its scores
+ */
+const NmcScore *nmc_model_get_scores(NmcModel *self, gsize *n_scores)
+{
+    *n_scores = self->n_scores;
+    return self->scores;
+}
+
+/**
+ * nmc_transform_copy: (skip)
+ * @transform: a transform
+ *
+ * Returns: a deep copy, for another model to own
+ */
+NmcTransform nmc_transform_copy(const NmcTransform *transform)
+{
+    const gsize n = transform->n_values;
+    NmcTransform copy = *transform;
+    copy.name = g_strdup(transform->name);
+    copy.values = g_memdup2(transform->values, n * sizeof(double));
+    copy.levels = g_strdupv(transform->levels);
+    copy.cuts = n > 0 ? g_memdup2(transform->cuts, (n - 1) * sizeof(double)) : NULL;
+    copy.view = g_strdup(transform->view);
+    return copy;
 }

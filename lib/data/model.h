@@ -14,8 +14,11 @@ G_BEGIN_DECLS
  *   index is the count of cuts below x.
  * @minimum: the smallest number in the fit
  * @maximum: the largest number in the fit
+ * @center: what a linear transform subtracts
+ * @scale: what it then divides by
+ * @view: (nullable): in a model of several tables, the one that holds the variable, such as "x"
  *
- * One variable's fitted function. It holds no samples.
+ * One variable's fitted function. It holds no samples. It is linear if it has no values.
  */
 typedef struct {
     char *name;
@@ -25,7 +28,29 @@ typedef struct {
     double *cuts;
     double minimum;
     double maximum;
+    double center;
+    double scale;
+    char *view;
 } NmcTransform;
+
+NMC_API NmcTransform nmc_transform_copy(const NmcTransform *transform);
+
+/**
+ * NmcScore:
+ * @name: its column's name
+ * @n_terms: the number of variables in it
+ * @variables: (array length=n_terms): indices of the model's transforms, all of one view
+ * @weights: (array length=n_terms): their weights
+ *
+ * A weighted sum of transformed variables, such as a module's score or a canonical variate. A
+ * missing cell adds 0.
+ */
+typedef struct {
+    char *name;
+    gsize n_terms;
+    guint32 *variables;
+    double *weights;
+} NmcScore;
 
 /**
  * NmcModel:
@@ -37,6 +62,8 @@ NMC_API G_DECLARE_FINAL_TYPE(NmcModel, nmc_model, NMC, MODEL, NmcValue)
 
 NMC_API NmcModel *nmc_model_new(NmcTransform *transforms, gsize n_transforms, NmcGraph *graph);
 NMC_API const NmcTransform *nmc_model_get_transforms(NmcModel *self, gsize *n_transforms);
+NMC_API void nmc_model_take_scores(NmcModel *self, NmcScore *scores, gsize n_scores);
+NMC_API const NmcScore *nmc_model_get_scores(NmcModel *self, gsize *n_scores);
 NMC_API NmcGraph *nmc_model_get_graph(NmcModel *self);
 
 G_END_DECLS

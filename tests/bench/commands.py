@@ -47,3 +47,32 @@ def time_nmc(words: Words, output: Path, threads: int = 1, simd: str = "") -> Ti
 def markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+@dataclass(frozen=True)
+class Target:
+    """One row of the table of targets. Each field is the text of a cell."""
+
+    job: str
+    ours: str
+    peer: str
+    result: str
+    goal: str
+    met: bool
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What an area's `measure` gives: its targets, and tables for places marked in docs/."""
+
+    targets: Sequence[Target]
+    tables: Mapping[str, str]
+
+
+def install(*packages: str, conda_folder: str = "") -> Path:
+    """Installs Debian packages, or conda-forge ones into a folder of build/, whose bin it gives."""
+    folder = f"build/{conda_folder}"
+    call = ["install_from_conda_forge", folder] if conda_folder else ["install_packages"]
+    script = 'source tools/packages.sh && "$@" >&2'
+    subprocess.run(["bash", "-c", script, "bash", *call, *packages], check=True, cwd=ROOT)
+    return ROOT / folder / "bin"

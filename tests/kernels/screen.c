@@ -1,7 +1,7 @@
 /* Each screen kernel is held to the portable one, and to the exact test, at sizes around every
  * boundary: lanes, bursts, chunks, passes and tasks. */
-#include "correlation/screen.h"
-#include "correlation/pair.h"
+#include "correlation/scan/screen.h"
+#include "correlation/pair/pair.h"
 #include "kernels/dispatch.h"
 #include "support/support.h"
 

@@ -1,0 +1,12 @@
+lib_sources += files(
+  'blas.c',
+  'error.c',
+  'job.c',
+  'memory.c',
+  'operation.c',
+  'param.c',
+  'random.c',
+  'sort.c',
+  'text.c',
+  'value.c',
+)

@@ -1,0 +1,6 @@
+lib_sources += files(
+  'cells.c',
+  'discretize.c',
+  'lookup.c',
+)
+operations += ['discretize']

@@ -1,0 +1,216 @@
+/* Each law is tabulated once, from a fixed seed. Both methods sample only a smooth factor of the
+ * density and take its steep part from a formula, so the far tail is as precise as the body. */
+#include "correlation/pair/law.h"
+
+#include <math.h>
+
+#include "core/memory.h"
+#include "core/random.h"
+#include "correlation/pair/singular.h"
+#include "kernels/kernels.h"
+
+#define GRID 256
+#define WISHART_DRAWS 4096
+#define TILTS 12
+#define DRAWS_PER_TILT 512
+#define RATIO_BINS 256
+#define LOG_ZERO (-1e4)
+
+struct NmcLaw {
+    double first; /* the statistic at the grid's start; p is 1 below it */
+    double step;
+    double log_p[GRID];
+    double tail_power; /* past the grid, p falls as s^tail_power · exp(−s²/2) */
+};
+
+static double grid_point(const NmcLaw *law, gsize g)
+{
+    return law->first + (double)g * law->step;
+}
+
+/* Unweighted, a ≤ b. The joint law of Wishart eigenvalues gives the largest singular value the
+ * density s^(b−a)·exp(−s²/2)·E[det(s²I − W)], where W comes from an (a−1) × (b−1) matrix and a
+ * draw counts only if s² is above its eigenvalues. In tridiagonal form (Dumitriu and Edelman 2002)
+ * the pivots give both the determinant and that condition. */
+static void wishart_density(const NmcLaw *law, gsize a, gsize b, double *log_density)
+{
+    NmcRandom random = nmc_random_stream(a, b);
+    double squares[GRID];
+    double inverses[GRID];
+    double mean[GRID] = {0};
+    for (gsize g = 0; g < GRID; g++) {
+        squares[g] = MAX(grid_point(law, g) * grid_point(law, g), 1e-12);
+        inverses[g] = 1 / squares[g];
+    }
+    for (gsize draw = 0; draw < (a > 1 ? WISHART_DRAWS : 1); draw++) {
+        double pivots[GRID];
+        double product[GRID];
+        for (gsize g = 0; g < GRID; g++)
+            pivots[g] = product[g] = 1;
+        double below = 0;
+        double coupling = 0;
+        for (gsize k = 0; k + 1 < a; k++) {
+            const double diagonal = nmc_random_chi_square(&random, (double)(b - 1 - k));
+            for (gsize g = 0; g < GRID; g++) {
+                pivots[g] = squares[g] - diagonal - below - coupling / pivots[g];
+                product[g] *= (pivots[g] + fabs(pivots[g])) / 2 * inverses[g];
+            }
+            below = k + 2 < a ? nmc_random_chi_square(&random, (double)(a - 2 - k)) : 0;
+            coupling = diagonal * below;
+        }
+        for (gsize g = 0; g < GRID; g++)
+            mean[g] += product[g];
+    }
+    for (gsize g = 0; g < GRID; g++)
+        log_density[g] = (double)(a + b - 2) / 2 * log(squares[g]) - squares[g] / 2 +
+                         (mean[g] > 0 ? log(mean[g]) : LOG_ZERO);
+}
+
+typedef struct {
+    gsize rows;
+    double scales[NMC_MAX_CELLS * NMC_TEST_DIM]; /* of each entry of WGW */
+    double tilts[TILTS];
+    double log_norms[TILTS];
+} Proposal;
+
+/* Tilt θ gives an entry of G whose scale is w the variance 1/(1 − θw²). The strongest reaches the
+ * end of the grid. */
+static void proposal_init(Proposal *proposal, gsize other_shape)
+{
+    const gboolean both = other_shape == NMC_SHAPE_SMOOTH;
+    const double reach = 2 * log(1 + 13 / sqrt(both ? 1 : (double)other_shape));
+    *proposal = (Proposal){.rows = both ? NMC_TEST_DIM : other_shape};
+    for (gsize t = 0; t < TILTS; t++)
+        proposal->tilts[t] = 1 - exp(-reach * (double)t / (TILTS - 1));
+    for (gsize e = 0; e < proposal->rows * NMC_TEST_DIM; e++) {
+        const double scale =
+            nmc_test_weights[e % NMC_TEST_DIM] * (both ? nmc_test_weights[e / NMC_TEST_DIM] : 1);
+        proposal->scales[e] = scale;
+        for (gsize t = 0; t < TILTS; t++)
+            proposal->log_norms[t] += log1p(-proposal->tilts[t] * scale * scale) / 2;
+    }
+}
+
+/* Weighted. The statistic is ‖G‖, which has a χ law, times a ratio that depends on G's direction
+ * alone. Directions are drawn from a mixture of tilts, and their ratios binned with the weights
+ * that undo the tilting. */
+static void sample_ratios(const Proposal *proposal, double *masses, double *ratios)
+{
+    const gsize n_entries = proposal->rows * NMC_TEST_DIM;
+    NmcRandom random = nmc_random_stream(NMC_SHAPE_SMOOTH, proposal->rows);
+    g_autofree double *matrix = nmc_memory_aligned(proposal->rows * NMC_ROW_UNIT, sizeof(double));
+    g_autofree double *scratch =
+        nmc_memory_aligned(nmc_singular_scratch(NMC_TEST_DIM), sizeof(double));
+    for (gsize draw = 0; draw < (gsize)TILTS * DRAWS_PER_TILT; draw++) {
+        double plain = 0;
+        double weighted = 0;
+        for (gsize e = 0; e < n_entries; e++) {
+            const double scale = proposal->scales[e];
+            const double entry = nmc_random_normal(&random) /
+                                 sqrt(1 - proposal->tilts[draw % TILTS] * scale * scale);
+            matrix[e / NMC_TEST_DIM * NMC_ROW_UNIT + e % NMC_TEST_DIM] = entry * scale;
+            plain += entry * entry;
+            weighted += entry * entry * scale * scale;
+        }
+        double likelihood = 0;
+        for (gsize t = 0; t < TILTS; t++)
+            likelihood +=
+                exp(proposal->log_norms[t] -
+                    (double)n_entries / 2 * log(1 - proposal->tilts[t] * weighted / plain));
+        double left[NMC_MAX_CELLS];
+        double right[NMC_TEST_DIM];
+        const double ratio =
+            nmc_singular_top(matrix, proposal->rows, NMC_TEST_DIM, left, right, scratch) /
+            sqrt(plain);
+        const gsize bin = MIN((gsize)(ratio * RATIO_BINS), RATIO_BINS - 1);
+        masses[bin] += 1 / likelihood;
+        ratios[bin] += ratio / likelihood;
+    }
+}
+
+static void weighted_density(const NmcLaw *law, gsize other_shape, double *log_density)
+{
+    Proposal proposal;
+    double masses[RATIO_BINS] = {0};
+    double ratios[RATIO_BINS] = {0};
+    proposal_init(&proposal, other_shape);
+    sample_ratios(&proposal, masses, ratios);
+
+    const double degrees = (double)(proposal.rows * NMC_TEST_DIM);
+    const double log_peak = (degrees - 1) / 2 * (log(degrees - 1) - 1);
+    double density[GRID] = {0};
+    double logs[GRID];
+    for (gsize g = 0; g < GRID; g++)
+        logs[g] = log(MAX(grid_point(law, g), 1e-6));
+    for (gsize bin = 0; bin < RATIO_BINS; bin++) {
+        if (masses[bin] == 0)
+            continue;
+        const double ratio = ratios[bin] / masses[bin];
+        const double offset = log(masses[bin]) - degrees * log(ratio) - log_peak;
+        for (gsize g = 0; g < GRID; g++) {
+            const double length = grid_point(law, g) / ratio;
+            density[g] += exp(offset + (degrees - 1) * logs[g] - length * length / 2);
+        }
+    }
+    for (gsize g = 0; g < GRID; g++)
+        log_density[g] = density[g] > 0 ? log(density[g]) : LOG_ZERO;
+}
+
+/* Sums the density from the top down, taking it as exponential between grid points. */
+static void integrate(NmcLaw *law, const double *log_density)
+{
+    double peak = -INFINITY;
+    for (gsize g = 0; g < GRID; g++)
+        peak = MAX(peak, log_density[g]);
+    const double last = grid_point(law, GRID - 1);
+    const double slope = (log_density[GRID - 2] - log_density[GRID - 1]) / law->step;
+    law->tail_power = last * (last - law->step / 2 - slope) - 1;
+
+    double mass = exp(log_density[GRID - 1] - peak) / (last - law->tail_power / last);
+    for (gsize g = GRID - 1; g > 0; g--) {
+        law->log_p[g] = log(mass);
+        const double high = MAX(log_density[g], log_density[g - 1]);
+        const double fall = fabs(log_density[g] - log_density[g - 1]) + 1e-12;
+        mass += law->step * exp(high - peak) * -expm1(-fall) / fall;
+    }
+    for (gsize g = 1; g < GRID; g++)
+        law->log_p[g] = MIN(law->log_p[g] - log(mass), 0);
+}
+
+/* Kept for the life of the process. Safe on several threads. */
+const NmcLaw *nmc_law_get(gsize shape_a, gsize shape_b)
+{
+    static NmcLaw *laws[NMC_MAX_CELLS][NMC_MAX_CELLS];
+    const gsize a = MIN(shape_a, shape_b);
+    const gsize b = MAX(shape_a, shape_b);
+    if (g_once_init_enter(&laws[a][b])) {
+        const double typical = sqrt((double)MAX(a, 1)) + sqrt((double)MAX(b, 1));
+        NmcLaw *law = g_new0(NmcLaw, 1);
+        law->first = MAX(typical - 6, 0);
+        law->step = (typical + 10 - law->first) / (GRID - 1);
+        double log_density[GRID];
+        if (a == NMC_SHAPE_SMOOTH)
+            weighted_density(law, b, log_density);
+        else
+            wishart_density(law, a, b, log_density);
+        integrate(law, log_density);
+        g_once_init_leave(&laws[a][b], law);
+    }
+    return laws[a][b];
+}
+
+/* The logarithm of the chance that the squared statistic exceeds @square. It never rises. */
+double nmc_law_log_p(const NmcLaw *law, double square)
+{
+    const double statistic = sqrt(square);
+    const double position = (statistic - law->first) / law->step;
+    if (position <= 0)
+        return 0;
+    if (position >= GRID - 1) {
+        const double last = grid_point(law, GRID - 1);
+        return law->log_p[GRID - 1] - (square - last * last) / 2 +
+               law->tail_power * log(statistic / last);
+    }
+    const gsize g = (gsize)position;
+    return law->log_p[g] + (position - (double)g) * (law->log_p[g + 1] - law->log_p[g]);
+}

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'scan.c',
+  'screen.c',
+  'search.c',
+)

@@ -1,0 +1,100 @@
+#include "correlation/scan/scan.h"
+
+#include <math.h>
+
+#include "core/sort.h"
+
+/* When the strongest pairs are wanted whatever their q, q is exact at least up to here. */
+#define USUAL_FDR 0.05
+
+typedef struct {
+    NmcPairPool *pool;
+    GArray *pairs;
+    gsize batch;
+} Describing;
+
+static void describe_batch(gsize task, guint thread, gpointer data)
+{
+    const Describing *describing = data;
+    NmcPairWork *work = nmc_pair_pool_get(describing->pool, thread);
+    const gsize end = MIN((task + 1) * describing->batch, describing->pairs->len);
+    for (gsize e = task * describing->batch; e < end; e++)
+        nmc_pair_describe(work, &g_array_index(describing->pairs, NmcPair, e));
+}
+
+/* In this order a few sources stay in cache while each of their targets is fetched once. */
+static guint64 key_by_tile(gconstpointer pair)
+{
+    const NmcEdge ends = ((const NmcPair *)pair)->ends;
+    return (guint64)(ends.source / 16) << 36 | (guint64)ends.target << 4 | ends.source % 16;
+}
+
+static guint64 key_by_mc(gconstpointer pair)
+{
+    const double mc = ((const NmcPair *)pair)->mc;
+    return nmc_sort_key(isnan(mc) ? 1 : -mc);
+}
+
+static guint64 key_by_p(gconstpointer pair)
+{
+    return nmc_sort_key(((const NmcPair *)pair)->log_p);
+}
+
+/* Puts NmcPair in the order of a result. Exact ties keep the order that they have. */
+void nmc_scan_sort(GArray *pairs)
+{
+    nmc_edges_sort(pairs, key_by_mc);
+    nmc_edges_sort(pairs, key_by_p);
+}
+
+static void apply_quota(NmcScan *scan, const GArray *tested, const NmcQuota *quota)
+{
+    g_autofree double *log_q = nmc_search_log_q(tested, tested->len, scan->n_tested);
+    gsize n_significant = 0;
+    while (n_significant < tested->len && exp(log_q[n_significant]) <= quota->fdr)
+        n_significant++;
+    const gsize n_kept = MIN(CLAMP(n_significant, quota->least, quota->most), tested->len);
+    scan->capped = n_significant > n_kept;
+    scan->n_significant = MIN(n_significant, n_kept);
+    scan->pairs = g_array_sized_new(FALSE, FALSE, sizeof(NmcPair), n_kept);
+    g_array_set_size(scan->pairs, n_kept);
+    for (gsize e = 0; e < n_kept; e++) {
+        const NmcLink *link = &g_array_index(tested, NmcLink, e);
+        g_array_index(scan->pairs, NmcPair, e) = (NmcPair){
+            .ends = link->ends, .log_p = link->value, .p = exp(link->value), .q = exp(log_q[e])};
+    }
+}
+
+/* Scans the edges of @only, or every pair if that is NULL. q counts all the pairs scanned. */
+gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQuota quota,
+                      NmcJob *job, GError **error)
+{
+    g_autoptr(GArray) links = only ? nmc_edges_match(only, basis, FALSE, job, error) : NULL;
+    if (only && !links)
+        return FALSE;
+    scan->n_tested = links ? links->len : nmc_basis_count_pairs(basis);
+
+    const NmcQuota sought = quota.fdr < 1 ? quota : (NmcQuota){USUAL_FDR, quota.most, quota.most};
+    g_autoptr(GArray) tested = links || sought.least >= scan->n_tested
+                                   ? nmc_search_listed(basis, links, job, error)
+                                   : nmc_search_all(basis, &sought, job, error);
+    if (!tested)
+        return FALSE;
+    apply_quota(scan, tested, &quota);
+    g_clear_pointer(&tested, g_array_unref);
+
+    nmc_edges_sort(scan->pairs, key_by_tile);
+    g_autoptr(NmcPairPool) pool = nmc_pair_pool_new(basis, job);
+    Describing describing = {pool, scan->pairs, nmc_pair_batch_size(basis)};
+    const gsize n_tasks = (scan->pairs->len + describing.batch - 1) / describing.batch;
+    if (!nmc_job_for_each(job, "measuring edges", n_tasks, describe_batch, &describing, error))
+        return FALSE;
+    nmc_scan_sort(scan->pairs);
+    nmc_job_record(job, "pairs_tested", g_variant_new_uint64(scan->n_tested));
+    return nmc_job_check(job, error);
+}
+
+void nmc_scan_clear(NmcScan *scan)
+{
+    g_clear_pointer(&scan->pairs, g_array_unref);
+}

@@ -1,0 +1,18 @@
+/* Finds the pairs with the smallest p-values, and tests as few of the others as it can. */
+#pragma once
+
+#include "correlation/pair/edges.h"
+
+/* What a kept pair costs in memory, from its test to its row in a result. */
+#define NMC_BYTES_PER_PAIR 200
+
+/* Keep the pairs whose q is at most @fdr, but no fewer than @least and no more than @most. */
+typedef struct {
+    double fdr;
+    gsize least;
+    gsize most;
+} NmcQuota;
+
+GArray *nmc_search_listed(const NmcBasis *basis, const GArray *links, NmcJob *job, GError **error);
+GArray *nmc_search_all(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job, GError **error);
+double *nmc_search_log_q(const GArray *tested, gsize count, guint64 n_tests);

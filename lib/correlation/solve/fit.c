@@ -1,0 +1,165 @@
+#include "correlation/solve/fit.h"
+
+#include <math.h>
+
+#include "correlation/basis/lookup.h"
+#include "data/model.h"
+
+/* A transform is monotone if a monotone function explains this share of its variance. */
+#define MONOTONE_SHARE 0.95
+
+typedef enum {
+    SHAPE_MONOTONE,
+    SHAPE_NON_MONOTONE,
+    SHAPE_CATEGORICAL,
+} Shape;
+
+static const char *const shape_names[] = {"monotone", "non-monotone", "categorical", NULL};
+
+typedef struct {
+    const NmcBasis *basis;
+    const double *coefficients;
+    double *cells;
+    NmcTransform *transforms;
+} Applying;
+
+/* A variable's transform at each sample, scaled to length 1, with 0 where it is missing. */
+void nmc_fit_evaluate(const NmcBasis *basis, const NmcVariable *variable,
+                      const double *coefficients, double *samples)
+{
+    double values[NMC_MAX_CELLS + 1];
+    nmc_lookup_evaluate(variable->full.lookup, coefficients + variable->offset, values);
+    for (gsize s = 0; s < basis->n_samples; s++)
+        samples[s] = values[variable->full.codes[s]];
+}
+
+/* The sum of squares of the nearest rising function to @sign × @values: adjacent violators pooled.
+ */
+static double rising_part(const NmcLookup *lookup, const double *values, double sign)
+{
+    double sums[NMC_MAX_CELLS];
+    double counts[NMC_MAX_CELLS];
+    gsize n = 0;
+    for (gsize c = 0; c < lookup->n_cells; c++, n++) {
+        counts[n] = lookup->counts[c];
+        sums[n] = sign * values[c] * counts[n];
+        for (; n > 0 && sums[n - 1] * counts[n] > sums[n] * counts[n - 1]; n--) {
+            sums[n - 1] += sums[n];
+            counts[n - 1] += counts[n];
+        }
+    }
+    double squares = 0;
+    for (gsize block = 0; block < n; block++)
+        squares += sums[block] * sums[block] / counts[block];
+    return squares;
+}
+
+static Shape find_shape(const NmcVariable *variable, const double *coefficients)
+{
+    if (!variable->ranks)
+        return SHAPE_CATEGORICAL;
+    const NmcLookup *lookup = variable->full.lookup;
+    double values[NMC_MAX_CELLS + 1];
+    nmc_lookup_evaluate(lookup, coefficients + variable->offset, values);
+    const double share = MAX(rising_part(lookup, values, 1), rising_part(lookup, values, -1));
+    return share >= MONOTONE_SHARE ? SHAPE_MONOTONE : SHAPE_NON_MONOTONE;
+}
+
+/* Each variable's degree and shape. */
+NmcTable *nmc_fit_nodes(const NmcAdjacency *adjacency, const NmcSolution *solution, GError **error)
+{
+    static const char *const names[] = {"degree", "shape", NULL};
+    const NmcBasis *basis = adjacency->q->basis;
+    double *cells;
+    NmcTable *nodes = nmc_table_allocate(basis->n_variables, names, &cells, error);
+    if (!nodes)
+        return NULL;
+    for (gsize i = 0; i < basis->n_variables; i++) {
+        const NmcVariable *variable = &basis->variables[i];
+        cells[variable->place] = adjacency->degrees[i];
+        cells[basis->n_variables + variable->place] = find_shape(variable, solution->coefficients);
+    }
+    nmc_table_take_ids(nodes, "name", nmc_basis_copy_names(basis));
+    nmc_table_take_levels(nodes, 1, g_strdupv((GStrv)shape_names));
+    return nodes;
+}
+
+static NmcTransform save_transform(const NmcBasis *basis, const NmcVariable *variable,
+                                   const double *values)
+{
+    const gsize n_cells = variable->full.lookup->n_cells;
+    NmcTransform transform = {.name = g_strdup(variable->name)};
+    if (variable->cuts) {
+        transform.n_values = n_cells;
+        transform.values = g_memdup2(values, n_cells * sizeof(double));
+        transform.cuts = g_memdup2(variable->cuts + 1, (n_cells - 1) * sizeof(double));
+        transform.minimum = variable->cuts[0];
+        transform.maximum = variable->cuts[n_cells];
+        return transform;
+    }
+    const char *const *levels = nmc_table_get_levels(basis->table, variable->column);
+    const gsize n_levels = g_strv_length((GStrv)levels);
+    transform.values = g_new(double, n_levels);
+    transform.levels = g_new0(char *, n_levels + 1);
+    for (gsize l = 0; l < n_levels; l++) {
+        if (variable->level_codes[l] == n_cells)
+            continue;
+        transform.levels[transform.n_values] = g_strdup(levels[l]);
+        transform.values[transform.n_values++] = values[variable->level_codes[l]];
+    }
+    return transform;
+}
+
+static void apply_transform(gsize index, G_GNUC_UNUSED guint thread, gpointer data)
+{
+    const Applying *applying = data;
+    const NmcBasis *basis = applying->basis;
+    const NmcVariable *variable = &basis->variables[index];
+    const NmcLookup *lookup = variable->full.lookup;
+    double values[NMC_MAX_CELLS + 1];
+    nmc_lookup_evaluate(lookup, applying->coefficients + variable->offset, values);
+    for (gsize c = 0; c < lookup->n_cells; c++)
+        values[c] *= sqrt(variable->n_present);
+    values[lookup->n_cells] = NAN;
+
+    double *column = applying->cells + variable->place * basis->n_samples;
+    for (gsize s = 0; s < basis->n_samples; s++)
+        column[s] = values[variable->full.codes[s]];
+    applying->transforms[variable->place] = save_transform(basis, variable, values);
+}
+
+/* The parts and facts that every joint fit has. @graph is its edges, with their correlations. */
+NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcGraph *graph,
+                          NmcJob *job, GError **error)
+{
+    const NmcBasis *basis = q->basis;
+    g_auto(GStrv) names = nmc_basis_copy_names(basis);
+    Applying applying = {basis, solution->coefficients, NULL, NULL};
+    g_autoptr(NmcTable) transformed =
+        nmc_table_allocate(basis->n_samples, (const char *const *)names, &applying.cells, error);
+    if (!transformed)
+        return NULL;
+    const char *const *ids = nmc_table_get_ids(basis->table);
+    nmc_table_take_ids(transformed, "sample",
+                       ids ? g_strdupv((GStrv)ids)
+                           : nmc_table_generate_names("", basis->n_samples));
+    applying.transforms = g_new0(NmcTransform, basis->n_variables);
+    g_autoptr(NmcModel) model =
+        nmc_model_new(applying.transforms, basis->n_variables, q->complete ? NULL : graph);
+    if (!nmc_job_for_each(job, "transforming", basis->n_variables, apply_transform, &applying,
+                          error))
+        return NULL;
+
+    if (!solution->converged)
+        nmc_job_note(job, "the solver did not converge; raise --max-sweeps or --tolerance");
+    nmc_job_record(job, "edges",
+                   g_variant_new_uint64(nmc_table_get_n_rows(nmc_graph_get_attributes(graph))));
+    nmc_job_record(job, "value", g_variant_new_double(solution->value));
+    nmc_job_record(job, "converged", g_variant_new_boolean(solution->converged));
+    NmcResult *result = nmc_result_new();
+    nmc_result_add(result, "edges.tsv", NMC_VALUE(graph));
+    nmc_result_add(result, "nodes.tsv", NMC_VALUE(nmc_graph_get_nodes(graph)));
+    nmc_result_add(result, "transformed.tsv", NMC_VALUE(transformed));
+    nmc_result_add(result, "model.json", NMC_VALUE(model));
+    return result;
+}

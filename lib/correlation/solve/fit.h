@@ -1,0 +1,11 @@
+/* Turns a solution's coefficients into what users get. Variables are in the table's order. */
+#pragma once
+
+#include "correlation/solve/solver.h"
+#include "data/result.h"
+
+void nmc_fit_evaluate(const NmcBasis *basis, const NmcVariable *variable,
+                      const double *coefficients, double *samples);
+NmcTable *nmc_fit_nodes(const NmcAdjacency *adjacency, const NmcSolution *solution, GError **error);
+NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcGraph *graph,
+                          NmcJob *job, GError **error);

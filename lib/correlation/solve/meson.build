@@ -1,0 +1,13 @@
+lib_sources += files(
+  'adjacency.c',
+  'blocks.c',
+  'correlations.c',
+  'fit.c',
+  'greedy.c',
+  'qmatrix.c',
+  'relevance.c',
+  'solve.c',
+  'solver.c',
+  'sweep.c',
+)
+operations += ['build_qmatrix', 'solve', 'relevance']

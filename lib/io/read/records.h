@@ -1,0 +1,38 @@
+/* Delimited text as a series of records, by way of libcsv. */
+#pragma once
+
+#include "io/read/source.h"
+
+typedef struct {
+    gsize line; /* on which it starts */
+    gsize n_fields;
+    gsize n_used;   /* up to the last field that is not empty */
+    gsize n_filled; /* fields that are not empty */
+    const char *text;
+    const gsize *starts;
+} NmcRecord;
+
+static inline const char *nmc_record_field(const NmcRecord *record, gsize index)
+{
+    return index < record->n_fields ? record->text + record->starts[index] : "";
+}
+
+static inline gboolean nmc_record_is_comment(const NmcRecord *record)
+{
+    return record->text[0] == '#';
+}
+
+typedef gboolean (*NmcRecordFunc)(const NmcRecord *record, gpointer data, GError **error);
+
+/* What the start of a file shows. */
+typedef struct {
+    char separator;
+    gsize n_fields; /* in most records */
+    gsize n_used;   /* the most that any of those uses */
+} NmcLayout;
+
+gboolean nmc_records_sniff(NmcSource *source, char separator, NmcLayout *layout, GError **error);
+gboolean nmc_records_read(NmcSource *source, char separator, NmcRecordFunc func, gpointer data,
+                          GError **error);
+gboolean nmc_record_is_title(const NmcRecord *record, const NmcLayout *layout);
+char *nmc_record_to_name(const char *field);

@@ -1,0 +1,25 @@
+/* The writers of each format. */
+#pragma once
+
+#include "data/model.h"
+#include "io/write/output.h"
+
+typedef enum {
+    NMC_FORMAT_AUTO,
+    NMC_FORMAT_TSV,
+    NMC_FORMAT_CSV,
+    NMC_FORMAT_JSON,
+    NMC_FORMAT_GRAPHML,
+    NMC_FORMAT_FOLDER,
+} NmcFormat;
+
+NmcFormat nmc_format_from_name(const char *path);
+gboolean nmc_format_write(NmcValue *value, NmcFormat format, int digits, GOutputStream *stream,
+                          NmcJob *job, GError **error);
+
+void nmc_write_delimited(NmcOutput *output, NmcValue *value, char separator);
+void nmc_write_json(NmcOutput *output, NmcValue *value);
+void nmc_write_model(NmcOutput *output, NmcModel *model);
+void nmc_write_graphml(NmcOutput *output, NmcGraph *graph);
+char *nmc_write_preview(NmcValue *value);
+char *nmc_json_quote(const char *text);

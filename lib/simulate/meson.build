@@ -1,0 +1,4 @@
+lib_sources += files(
+  'testsrc.c',
+)
+operations += ['test_src']

@@ -1,0 +1,1 @@
+library_tests += ['kernels/dense', 'kernels/screen']

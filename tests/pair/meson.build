@@ -1,0 +1,2 @@
+library_tests += ['pair/discretize', 'pair/law']
+portable_tests += ['pair/pairs']

@@ -1,0 +1,2 @@
+library_tests += ['solve/solve']
+portable_tests += ['solve/relevance']

@@ -1,0 +1,1 @@
+pipeline_tests += ['tools/launcher']

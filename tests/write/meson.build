@@ -1,0 +1,1 @@
+library_tests += ['write/number', 'write/write']

@@ -8,5 +8,6 @@
 #include "data/graph.h"
 #include "data/model.h"
 #include "data/result.h"
+#include "data/sets.h"
 #include "data/table.h"
 #include "operations.h"

@@ -1,5 +1,6 @@
 lib_sources += files(
   'blas.c',
+  'distribution.c',
   'error.c',
   'job.c',
   'memory.c',

@@ -13,5 +13,11 @@ static inline guint64 nmc_sort_key(double value)
     return bits ^ ((guint64)((gint64)bits >> 63) | (G_GUINT64_CONSTANT(1) << 63));
 }
 
+/* The key of a record whose first member is a double. */
+static inline guint64 nmc_sort_leading_double(gconstpointer record)
+{
+    return nmc_sort_key(*(const double *)record);
+}
+
 void nmc_sort_indices(guint32 *indices, gsize count, const guint64 *keys, guint64 *scratch);
 void nmc_sort_records(gpointer records, gsize count, gsize size, guint64 (*key)(gconstpointer));

@@ -5,5 +5,7 @@ lib_sources += files(
   'model.c',
   'qmatrix.c',
   'result.c',
+  'sets.c',
+  'subset.c',
   'table.c',
 )

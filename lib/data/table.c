@@ -12,6 +12,7 @@ struct _NmcTable {
     GStrv *levels;
     char *id_heading;
     GStrv ids;
+    NmcTable *annotations;
 };
 
 static void clear(NmcTable *self)
@@ -22,6 +23,7 @@ static void clear(NmcTable *self)
     g_strfreev(self->names);
     g_strfreev(self->ids);
     g_free(self->id_heading);
+    g_clear_object(&self->annotations);
     g_bytes_unref(self->bytes);
 }
 
@@ -91,6 +93,28 @@ void nmc_table_take_levels(NmcTable *self, gsize column, GStrv levels)
 {
     g_return_if_fail(NMC_IS_TABLE(self) && column < self->n_columns && !self->levels[column]);
     self->levels[column] = levels;
+}
+
+/**
+ * nmc_table_take_annotations:
+ * @self: a table that is not shared yet
+ * @annotations: (transfer full): columns that describe its rows, and are not variables
+ */
+void nmc_table_take_annotations(NmcTable *self, NmcTable *annotations)
+{
+    g_return_if_fail(!self->annotations && annotations->n_rows == self->n_rows);
+    self->annotations = annotations;
+}
+
+/**
+ * nmc_table_get_annotations:
+ * @self: a table
+ *
+ * Returns: (transfer none) (nullable): columns that describe its rows, such as a batch
+ */
+NmcTable *nmc_table_get_annotations(NmcTable *self)
+{
+    return self->annotations;
 }
 
 /**

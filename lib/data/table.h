@@ -18,6 +18,7 @@ NMC_API NmcTable *nmc_table_allocate(gsize n_rows, const char *const *names, dou
                                      GError **error);
 NMC_API void nmc_table_take_ids(NmcTable *self, const char *heading, GStrv ids);
 NMC_API void nmc_table_take_levels(NmcTable *self, gsize column, GStrv levels);
+NMC_API void nmc_table_take_annotations(NmcTable *self, NmcTable *annotations);
 NMC_API GStrv nmc_table_generate_names(const char *prefix, gsize count);
 
 NMC_API gsize nmc_table_get_n_rows(NmcTable *self);
@@ -26,6 +27,7 @@ NMC_API const char *const *nmc_table_get_names(NmcTable *self);
 NMC_API const char *nmc_table_get_id_heading(NmcTable *self);
 NMC_API const char *const *nmc_table_get_ids(NmcTable *self);
 NMC_API const char *const *nmc_table_get_levels(NmcTable *self, gsize column);
+NMC_API NmcTable *nmc_table_get_annotations(NmcTable *self);
 NMC_API const double *nmc_table_get_column(NmcTable *self, gsize column);
 NMC_API const double *nmc_table_find_column(NmcTable *self, const char *name);
 

@@ -1,1 +1,1 @@
-library_tests += ['core/operation', 'core/sort']
+library_tests += ['core/distribution', 'core/operation', 'core/sort']

@@ -1,0 +1,3 @@
+plugin_parts += {
+  'nmcreport': {'sources': files('plugin.c', 'report.c'), 'dependencies': [libm]},
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "nmc.h"
+
+GType nmc_report_get_type(void);

@@ -7,6 +7,7 @@ struct _NmcModel {
     NmcScore *scores;
     gsize n_scores;
     NmcGraph *graph;
+    GStrv adjusted;
 };
 
 static void clear(NmcModel *self)
@@ -24,6 +25,7 @@ static void clear(NmcModel *self)
         g_free(self->scores[i].weights);
     }
     g_free(self->scores);
+    g_strfreev(self->adjusted);
     g_free(self->transforms);
     g_clear_object(&self->graph);
 }
@@ -96,6 +98,28 @@ const NmcScore *nmc_model_get_scores(NmcModel *self, gsize *n_scores)
 {
     *n_scores = self->n_scores;
     return self->scores;
+}
+
+/**
+ * nmc_model_take_adjusted: (skip)
+ * @self: a model that is not shared yet, and has no provenance to say this
+ * @columns: (transfer full) (nullable): what its table was adjusted for
+ */
+void nmc_model_take_adjusted(NmcModel *self, GStrv columns)
+{
+    g_return_if_fail(!self->adjusted);
+    self->adjusted = columns;
+}
+
+/**
+ * nmc_model_copy_adjusted:
+ * @self: a model
+ *
+ * Returns: (transfer full) (nullable): the columns that its table was adjusted for before the fit
+ */
+GStrv nmc_model_copy_adjusted(NmcModel *self)
+{
+    return g_strdupv(self->adjusted);
 }
 
 /**

@@ -1,0 +1,2 @@
+lib_sources += files('apply.c', 'match.c', 'parse.c', 'replicate.c', 'transform.c')
+operations += ['apply']

@@ -39,6 +39,8 @@ openblas = dependency('openblas', kwargs: system)
 openmp = dependency('openmp')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 libm = cc.find_library('m')
+# What the library, the plugins and the tests may all call.
+common_dependencies = [gio, json_glib, lapacke, openblas, openmp, libm]
 
 pipeline_dir = get_option('datadir') / 'nmc' / 'pipelines'
 plugin_dir = get_option('libdir') / 'gstreamer-1.0'

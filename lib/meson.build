@@ -21,7 +21,7 @@ endforeach
 
 # Each folder adds its sources, and the name in nmc_NAME_get_type() of each operation.
 lib_sources = files('io/number.c', 'kernels/dispatch.c', 'operations.c')
-lib_dependencies = [gio, json_glib, lapacke, openblas, openmp, libcsv, libm]
+lib_dependencies = common_dependencies + [libcsv]
 operations = []
 subdir('core')
 subdir('data')

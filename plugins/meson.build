@@ -24,7 +24,7 @@ foreach name, parts : plugin_parts
   plugins += shared_module(
     'gst' + name,
     parts['sources'],
-    dependencies: [nmcgst_dep, parts['dependencies']],
+    dependencies: [nmcgst_dep, common_dependencies, parts['dependencies']],
     install: true,
     install_dir: plugin_dir,
     install_rpath: '$ORIGIN/..',

@@ -25,6 +25,7 @@ support = static_library(
 library_tests = []
 portable_tests = []
 pipeline_tests = []
+test_dependencies = {} # more for a program that needs them, by its path
 subdir('core')
 subdir('kernels')
 subdir('read')
@@ -47,7 +48,10 @@ foreach name : library_tests + portable_tests + pipeline_tests
     'test-' + name.underscorify(),
     name + '.c',
     link_with: support,
-    dependencies: name in pipeline_tests ? [nmcgst_dep, gst_check, json_glib, libm] : nmc_internal_dep,
+    dependencies: [
+      name in pipeline_tests ? [nmcgst_dep, gst_check, common_dependencies] : nmc_internal_dep,
+      test_dependencies.get(name, []),
+    ],
     build_by_default: false,
   )
   test(name, program, env: test_env, depends: [launcher, plugins], protocol: 'tap', timeout: 600)

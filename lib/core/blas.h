@@ -8,9 +8,11 @@
 
 #include <glib.h>
 
+#include "api.h"
+
 typedef gboolean NmcBlasGuard;
 
-NmcBlasGuard nmc_blas_guard(void);
-void nmc_blas_guard_release(NmcBlasGuard *guard);
+NMC_API NmcBlasGuard nmc_blas_guard(void);
+NMC_API void nmc_blas_guard_release(NmcBlasGuard *guard);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NmcBlasGuard, nmc_blas_guard_release)

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-#define NMC_MAX_INPUTS 4
+#define NMC_MAX_INPUTS 8
 #define NMC_MAX_PORT_TYPES 6
 
 /**

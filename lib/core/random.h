@@ -4,11 +4,13 @@
 
 #include <glib.h>
 
+#include "api.h"
+
 typedef struct {
     guint64 state;
 } NmcRandom;
 
-NmcRandom nmc_random_stream(guint64 seed, guint64 task);
-double nmc_random_uniform(NmcRandom *random);
-double nmc_random_normal(NmcRandom *random);
-double nmc_random_chi_square(NmcRandom *random, double degrees);
+NMC_API NmcRandom nmc_random_stream(guint64 seed, guint64 task);
+NMC_API double nmc_random_uniform(NmcRandom *random);
+NMC_API double nmc_random_normal(NmcRandom *random);
+NMC_API double nmc_random_chi_square(NmcRandom *random, double degrees);

@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "api.h"
+
 /* An integer that orders as @value does. The two zeros are equal; @value is not NaN. */
 static inline guint64 nmc_sort_key(double value)
 {
@@ -19,5 +21,6 @@ static inline guint64 nmc_sort_leading_double(gconstpointer record)
     return nmc_sort_key(*(const double *)record);
 }
 
-void nmc_sort_indices(guint32 *indices, gsize count, const guint64 *keys, guint64 *scratch);
-void nmc_sort_records(gpointer records, gsize count, gsize size, guint64 (*key)(gconstpointer));
+NMC_API void nmc_sort_indices(guint32 *indices, gsize count, const guint64 *keys, guint64 *scratch);
+NMC_API void nmc_sort_records(gpointer records, gsize count, gsize size,
+                              guint64 (*key)(gconstpointer));

@@ -1,5 +1,6 @@
 lib_sources += files(
   'delimited.c',
+  'dot.c',
   'file.c',
   'folder.c',
   'graphml.c',

@@ -21,13 +21,13 @@ typedef struct {
 
 static const NmcParam write_params[] = {
     NMC_PARAM_STRING("location", location, "The file or folder to write, or - for standard output"),
-    NMC_PARAM_CHOICE("format", format, "auto|tsv|csv|json|graphml|folder",
+    NMC_PARAM_CHOICE("format", format, "auto|tsv|csv|json|graphml|dot|folder",
                      "auto follows the extension; a name without one is a folder of every part"),
     NMC_PARAM_STRING("part", part, PART_HELP),
 };
 
 static const NmcParam format_params[] = {
-    NMC_PARAM_CHOICE("format", format, "auto|tsv|csv|json|graphml",
+    NMC_PARAM_CHOICE("format", format, "auto|tsv|csv|json|graphml|dot",
                      "auto is JSON for a model, and otherwise TSV"),
     NMC_PARAM_STRING("part", part, PART_HELP),
 };
@@ -76,6 +76,14 @@ static NmcFormat choose_format(const Settings *settings)
     return folder ? NMC_FORMAT_FOLDER : nmc_format_from_name(path);
 }
 
+static gboolean refuse_extension(const char *path, GError **error)
+{
+    return nmc_fail(error, NMC_ERROR_USAGE,
+                    "the extension of %s names no format; use .tsv, .csv, .json, .graphml or .dot, "
+                    "or set format or part",
+                    path);
+}
+
 static gboolean check_write(gconstpointer data, GError **error)
 {
     const Settings *settings = data;
@@ -91,12 +99,8 @@ static gboolean check_write(gconstpointer data, GError **error)
         return nmc_folder_check(path, error);
     if (nmc_file_is_stream(path))
         return TRUE;
-    if (format == NMC_FORMAT_AUTO)
-        return nmc_fail(
-            error, NMC_ERROR_USAGE,
-            "the extension of %s names no format; use .tsv, .csv, .json or .graphml, or "
-            "set format",
-            path);
+    if (format == NMC_FORMAT_AUTO && !settings->part)
+        return refuse_extension(path, error);
     g_autofree char *folder = g_path_get_dirname(path);
     return nmc_folder_check(folder, error);
 }
@@ -135,6 +139,10 @@ static NmcValue *run_write(gconstpointer data, NmcValue *const *inputs, NmcJob *
     g_autofree char *folder = g_path_get_dirname(path);
     if (!part || !nmc_file_check_not_input(path, inputs[0], error))
         return NULL;
+    if (format == NMC_FORMAT_AUTO && !NMC_IS_BYTES(part) && !nmc_file_is_stream(path)) {
+        refuse_extension(path, error);
+        return NULL;
+    }
     g_mkdir_with_parents(folder, 0777);
     if (nmc_file_write(path, part, format, choose_digits(inputs[0]), job, error) &&
         !nmc_file_is_stream(path)) {
@@ -170,7 +178,7 @@ static const NmcOperationInfo write_info = {
 
 static const NmcOperationInfo format_info = {
     .name = "format",
-    .summary = "Turn a value into the bytes of a TSV, CSV, JSON or GraphML file",
+    .summary = "Turn a value into the bytes of a TSV, CSV, JSON, GraphML or DOT file",
     .inputs = {{"sink", {WRITABLE_TYPES}, FALSE}},
     .output = {.types = {nmc_bytes_get_type}},
     NMC_PARAMS(format_params),

@@ -10,6 +10,7 @@ typedef enum {
     NMC_FORMAT_CSV,
     NMC_FORMAT_JSON,
     NMC_FORMAT_GRAPHML,
+    NMC_FORMAT_DOT,
     NMC_FORMAT_FOLDER,
 } NmcFormat;
 
@@ -21,5 +22,6 @@ void nmc_write_delimited(NmcOutput *output, NmcValue *value, char separator);
 void nmc_write_json(NmcOutput *output, NmcValue *value);
 void nmc_write_model(NmcOutput *output, NmcModel *model);
 void nmc_write_graphml(NmcOutput *output, NmcGraph *graph);
+void nmc_write_dot(NmcOutput *output, NmcGraph *graph);
 char *nmc_write_preview(NmcValue *value);
 char *nmc_json_quote(const char *text);

@@ -126,7 +126,7 @@ static const double *leading_vector(double *matrix, double *spare, size_t dim)
 
 INLINE void pull_rows(Doubles *restrict field, Doubles *restrict term, size_t n_vectors,
                       const NmcNeighbour *neighbours, size_t degree, const double *coefficients,
-                      const Doubles *own)
+                      NmcObjective objective, const Doubles *own)
 {
     for (size_t v = 0; v < n_vectors; v++)
         field[v] = (Doubles){0};
@@ -139,11 +139,11 @@ INLINE void pull_rows(Doubles *restrict field, Doubles *restrict term, size_t n_
             for (size_t v = 0; v < n_vectors; v++)
                 term[v] += a[k] * block[k * n_vectors + v];
         double weight = other->weight;
-        if (own) {
+        if (objective != NMC_OBJECTIVE_SUM) {
             Doubles agreement = {0};
             for (size_t v = 0; v < n_vectors; v++)
                 agreement += own[v] * term[v];
-            weight = copysign(weight, doubles_sum(agreement));
+            weight *= nmc_objective_slope(objective, doubles_sum(agreement));
         }
         for (size_t v = 0; v < n_vectors; v++)
             field[v] += weight * term[v];
@@ -151,13 +151,13 @@ INLINE void pull_rows(Doubles *restrict field, Doubles *restrict term, size_t n_
 }
 
 static void pull(double *field, size_t stride, const NmcNeighbour *neighbours, size_t degree,
-                 const double *coefficients, const double *own)
+                 const double *coefficients, NmcObjective objective, const double *own)
 {
     Doubles term[PER_UNIT];
     if (stride == NMC_ROW_UNIT)
-        pull_rows((Doubles *)field, term, PER_UNIT, neighbours, degree, coefficients,
+        pull_rows((Doubles *)field, term, PER_UNIT, neighbours, degree, coefficients, objective,
                   (const Doubles *)own);
     else
         pull_rows((Doubles *)field, (Doubles *)(field + stride), stride / DOUBLE_LANES, neighbours,
-                  degree, coefficients, (const Doubles *)own);
+                  degree, coefficients, objective, (const Doubles *)own);
 }

@@ -2,6 +2,7 @@
 #include "kernels/kernels.h"
 
 #include "kernels/bound.h"
+#include "kernels/cells.h"
 #include "kernels/count.h"
 #include "kernels/dense.h"
 
@@ -25,6 +26,9 @@ const NmcKernels TABLE = {
     .add_scaled = add_scaled,
     .leading_vector = leading_vector,
     .pull = pull,
+    .evaluate = evaluate,
+    .add_coded = add_coded,
+    .project = project,
     .lanes = LANES,
     .panel_size = panel_size,
     .table_size = table_size,

@@ -61,6 +61,21 @@ typedef struct {
     const uint16_t *samples;
 } NmcScreenRow;
 
+/* What an edge's correlation adds to the objective. */
+typedef enum {
+    NMC_OBJECTIVE_SUM,
+    NMC_OBJECTIVE_ABSOLUTE,
+    NMC_OBJECTIVE_SQUARED,
+} NmcObjective;
+
+/* What multiplies an edge's term in the field. Each objective is the correlation times this. */
+static inline double nmc_objective_slope(NmcObjective objective, double correlation)
+{
+    return objective == NMC_OBJECTIVE_SUM       ? 1
+           : objective == NMC_OBJECTIVE_SQUARED ? correlation
+                                                : __builtin_copysign(1, correlation);
+}
+
 /* One of a variable's edges, as the solver's sweep needs it. */
 typedef struct {
     const double *block; /* [dim][the variable's stride] */
@@ -85,10 +100,20 @@ typedef struct {
     /* Squares the positive semidefinite @matrix until it has rank one, using @spare of the same
      * size. Returns a row that is then its leading eigenvector, of any length; NULL for zero. */
     const double *(*leading_vector)(double *matrix, double *spare, size_t dim);
-    /* field = Σ weight · blockᵀ · the neighbour's coefficients. If @own is given, each term takes
-     * the sign that agrees with it. @field has room for 2 * @stride. */
+    /* field = Σ weight · slope · blockᵀ · the neighbour's coefficients, where the slope is that of
+     * @objective at the edge's correlation with @own. @field has room for 2 * @stride. */
     void (*pull)(double *field, size_t stride, const NmcNeighbour *neighbours, size_t degree,
-                 const double *coefficients, const double *own);
+                 const double *coefficients, NmcObjective objective, const double *own);
+
+    /* values[r] = table[r][…] · coefficients[…], for rows of @stride. */
+    void (*evaluate)(double *values, const double *table, const double *coefficients, size_t rows,
+                     size_t stride);
+    /* samples[s] += values[codes[s]]. */
+    void (*add_coded)(double *samples, const double *values, size_t n_values, const uint8_t *codes,
+                      size_t n);
+    /* field[…] = Σₛ samples[s] · table[codes[s]][…]. The code @rows adds nothing. */
+    void (*project)(double *field, const double *table, size_t rows, size_t stride,
+                    const double *samples, const uint8_t *codes, size_t n);
 
     /* The screen. A panel is up to @lanes columns, packed; a table is one row's sums over it. */
     size_t lanes;

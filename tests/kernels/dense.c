@@ -85,29 +85,63 @@ static void test_pull(gconstpointer data)
 {
     const NmcKernels *kernels = data;
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    for (gsize trial = 0; trial < 200; trial++) {
+    for (gsize trial = 0; trial < 300; trial++) {
         const gsize dim = sizes[trial % 10];
         const gsize other = sizes[trial / 10 % 10];
         const gsize stride = nmc_padded(dim);
         g_autofree double *blocks = random_matrix(random, 2 * other, dim);
         g_autofree double *coefficients = random_matrix(random, 1, 2 * other);
-        g_autofree double *own = trial < 100 ? random_matrix(random, 1, dim) : NULL;
+        g_autofree double *own = random_matrix(random, 1, dim);
         g_autofree double *field = random_matrix(random, 2, stride);
         const NmcNeighbour neighbours[] = {{blocks, 0, 0.5, other, 0},
                                            {blocks + other * stride, other, 2, other, 1}};
-        kernels->pull(field, stride, neighbours, 2, coefficients, own);
+        kernels->pull(field, stride, neighbours, 2, coefficients, (NmcObjective)(trial / 100), own);
         for (const NmcNeighbour *next = neighbours; next < neighbours + 2; next++) {
             double term[72] = {0};
             double agreement = 0;
             for (gsize i = 0; i < other * stride; i++)
                 term[i % stride] += coefficients[next->offset + i / stride] * next->block[i];
-            for (gsize k = 0; k < stride && own; k++)
-                agreement += own[k] * term[k];
             for (gsize k = 0; k < stride; k++)
-                field[k] -= (agreement < 0 ? -1 : 1) * next->weight * term[k];
+                agreement += own[k] * term[k];
+            const double slopes[] = {1, agreement < 0 ? -1 : 1, agreement};
+            for (gsize k = 0; k < stride; k++)
+                field[k] -= slopes[trial / 100] * next->weight * term[k];
         }
         for (gsize k = 0; k < stride; k++)
-            assert_near(field[k], 0, 1e-12);
+            assert_near(field[k], 0, 1e-9);
+    }
+}
+
+static void test_cells(gconstpointer data)
+{
+    const NmcKernels *kernels = data;
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    for (gsize trial = 0; trial < 255; trial++) {
+        const gsize rows = trial + 1;
+        const gsize dim = sizes[trial % 10];
+        const gsize stride = nmc_padded(dim);
+        const gsize n = 1 + trial * 7 % 101;
+        g_autofree double *table = random_matrix(random, rows, dim);
+        g_autofree double *coefficients = random_matrix(random, 1, dim);
+        g_autofree double *before = random_matrix(random, 1, n);
+        g_autofree double *samples = g_memdup2(before, n * sizeof(double));
+        g_autofree double *values = g_new0(double, rows + 1);
+        guint8 codes[101];
+        double field[72];
+        for (gsize s = 0; s < n; s++)
+            codes[s] = g_rand_int_range(random, 0, (int)rows + 1);
+        kernels->project(field, table, rows, stride, samples, codes, n);
+        kernels->evaluate(values, table, coefficients, rows, stride);
+        kernels->add_coded(samples, values, rows + 1, codes, n);
+        for (gsize s = 0; s < n; s++) {
+            for (gsize k = 0; k < dim && codes[s] < rows; k++) {
+                field[k] -= before[s] * table[codes[s] * stride + k];
+                samples[s] -= coefficients[k] * table[codes[s] * stride + k];
+            }
+            assert_near(samples[s], before[s], 1e-10);
+        }
+        for (gsize k = 0; k < stride; k++)
+            assert_near(field[k], 0, 1e-10);
     }
 }
 
@@ -160,6 +194,7 @@ int main(int argc, char **argv)
         add(*kernels, "vectors", test_vectors);
         add(*kernels, "scatter", test_scatter);
         add(*kernels, "pull", test_pull);
+        add(*kernels, "cells", test_cells);
         add(*kernels, "leading-vector", test_leading_vector);
     }
     g_test_add_func("/dense/mask", test_mask);

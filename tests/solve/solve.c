@@ -113,7 +113,7 @@ static void trace_sweeps(NmcBasis *basis, const GArray *links, gboolean store,
     nmc_sweeper_load(sweeper, solution.coefficients, components.nodes, components.first[1]);
     for (gsize i = 0; i < n_sweeps; i++) {
         g_assert_cmpfloat(nmc_sweeper_sweep(sweeper, i % 2 ? 1.5 : 1).gain, >=, -1e-12);
-        values[i] = nmc_sweeper_value(sweeper);
+        values[i] = nmc_sweeper_value(sweeper).overall;
     }
 }
 

@@ -89,7 +89,7 @@ static double refit(Trial *trial, gsize side)
     const End *end = &trial->ends[side];
     const NmcKernels *kernels = nmc_kernels();
     kernels->pull(trial->term, end->variable->full.lookup->stride, &end->other, 1,
-                  trial->ends[1 - side].next, NULL);
+                  trial->ends[1 - side].next, NMC_OBJECTIVE_SUM, NULL);
     const double sign = copysign(1, kernels->dot(trial->term, end->field, dim_of(end)));
     kernels->add_scaled(trial->term, sign, end->field, dim_of(end));
     const double share = nmc_normalise(trial->term, dim_of(end));
@@ -115,7 +115,7 @@ static double try_edge(Trial *trial, gsize edge, const NmcAdjacency *adjacency,
         const double *own = coefficients + end->variable->offset;
         kernels->pull(end->field, end->variable->full.lookup->stride,
                       adjacency->neighbours + adjacency->first[nodes[side]],
-                      adjacency->degrees[nodes[side]], coefficients, own);
+                      adjacency->degrees[nodes[side]], coefficients, NMC_OBJECTIVE_ABSOLUTE, own);
         memcpy(end->next, own, dim_of(end) * sizeof(double));
         before += sqrt(kernels->dot(end->field, end->field, dim_of(end)));
     }

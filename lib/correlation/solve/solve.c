@@ -12,8 +12,9 @@ typedef struct {
 } Settings;
 
 static const NmcParam params[] = {
-    NMC_PARAM_CHOICE("objective", objective, "sum|absolute",
-                     "Maximise the sum of the edges' correlations, or of their absolute values"),
+    NMC_PARAM_CHOICE("objective", objective, "sum|absolute|squared",
+                     "Maximise the sum of the edges' correlations, of their absolute values, or of "
+                     "their squares"),
     NMC_PARAM_INT("top", top, 1, 1000000000, 2000000,
                   "List at most this many edges, the strongest; the fit uses all of them"),
     NMC_SOLVER_PARAMS,
@@ -24,7 +25,7 @@ static gboolean check_weights(const NmcQMatrix *q, GError **error)
     for (gsize e = 0; q->weights && e < q->n_edges; e++)
         if (q->weights[e] < 0)
             return nmc_fail(error, NMC_ERROR_DATA,
-                            "the absolute objective needs weights that are not negative, and the "
+                            "this objective needs weights that are not negative, and the "
                             "edge between '%s' and '%s' has %g",
                             q->basis->variables[q->edges[e].source].name,
                             q->basis->variables[q->edges[e].target].name, q->weights[e]);
@@ -47,7 +48,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 {
     const Settings *settings = data;
     g_autoptr(NmcQMatrix) q = choose_form(NMC_QMATRIX(inputs[0]), settings->objective, job, error);
-    if (!q || (settings->objective == NMC_OBJECTIVE_ABSOLUTE && !check_weights(q, error)))
+    if (!q || (settings->objective != NMC_OBJECTIVE_SUM && !check_weights(q, error)))
         return NULL;
     g_autoptr(NmcAdjacency) adjacency = nmc_adjacency_new(q, NULL);
     g_auto(NmcSolution) solution;

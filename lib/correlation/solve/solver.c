@@ -135,14 +135,14 @@ static void try_start(gsize start, guint thread, gpointer data)
         if (!sweeper)
             return;
         nmc_sweeper_sweep(sweeper, 1);
-        double value = nmc_sweeper_value(sweeper);
+        double value = nmc_sweeper_value(sweeper).overall;
         for (int sweep = 1; sweep < MIN(TRIAL_SWEEPS, solver->settings->max_sweeps); sweep++) {
             const double gain = nmc_sweeper_sweep(sweeper, sweep < 3 ? 1 : RELAXATION).gain;
             value += gain;
             if (gain <= TRIAL_GAIN * fabs(value) || nmc_job_is_stopped(solver->job))
                 break;
         }
-        offer(solver, trial, c, start, nmc_sweeper_value(sweeper));
+        offer(solver, trial, c, start, nmc_sweeper_value(sweeper).overall);
     }
 }
 
@@ -176,7 +176,7 @@ static void polish(gsize component, guint thread, gpointer data)
             nmc_job_progress(solver->job, "converging",
                              CLAMP(log(residual) / log(tolerance), 0, 1));
     }
-    best->value = nmc_sweeper_value(sweeper);
+    best->value = nmc_sweeper_value(sweeper).edges;
 }
 
 /* The sign that makes a group of transforms rise with their variables, on the whole. If they are

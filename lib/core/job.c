@@ -35,12 +35,15 @@ NmcJob *nmc_job_new(GObject *operation, guint threads, GType wanted, GCancellabl
 }
 
 /* The job's step of provenance, as nmc_value_get_steps() describes it. */
-GVariant *nmc_job_end(NmcJob *job, const char *name, GVariant *parameters)
+GVariant *nmc_job_end(NmcJob *job, const char *name, GVariant *parameters, GVariant *sources)
 {
+    static gsize n_steps;
     GVariantDict step;
     g_variant_dict_init(&step, NULL);
     g_variant_dict_insert(&step, "operation", "s", name);
     g_variant_dict_insert_value(&step, "parameters", parameters);
+    g_variant_dict_insert(&step, "id", "t", (guint64)g_atomic_pointer_add(&n_steps, 1));
+    g_variant_dict_insert_value(&step, "sources", sources);
     g_variant_dict_insert(&step, "facts", "a{sv}", &job->facts);
     g_variant_dict_insert(&step, "notes", "as", &job->notes);
     g_variant_dict_insert(&step, "dropped", "aa{ss}", &job->dropped);

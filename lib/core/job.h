@@ -23,7 +23,7 @@ typedef struct NmcJob NmcJob;
 typedef void (*NmcTaskFunc)(gsize task, guint thread, gpointer data);
 
 NmcJob *nmc_job_new(GObject *operation, guint threads, GType wanted, GCancellable *cancellable);
-GVariant *nmc_job_end(NmcJob *job, const char *name, GVariant *parameters);
+GVariant *nmc_job_end(NmcJob *job, const char *name, GVariant *parameters, GVariant *sources);
 void nmc_job_free(NmcJob *job);
 
 NMC_API guint nmc_job_get_threads(const NmcJob *job);

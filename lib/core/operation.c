@@ -284,11 +284,27 @@ static gboolean check_inputs(const NmcOperationInfo *info, NmcValue *const *inpu
     return TRUE;
 }
 
+static GVariant *describe_sources(const NmcOperationInfo *info, NmcValue *const *inputs)
+{
+    GVariantBuilder sources;
+    g_variant_builder_init(&sources, G_VARIANT_TYPE("a{st}"));
+    for (gsize i = 0; i < NMC_MAX_INPUTS; i++) {
+        const GPtrArray *steps = inputs[i] ? nmc_value_get_steps(inputs[i]) : NULL;
+        guint64 id;
+        if (steps && steps->len > 0 &&
+            g_variant_lookup(steps->pdata[steps->len - 1], "id", "t", &id))
+            g_variant_builder_add(&sources, "{st}", info->inputs[i].name, id);
+    }
+    return g_variant_builder_end(&sources);
+}
+
 static void add_provenance(NmcValue *output, NmcValue *const *inputs, GVariant *step)
 {
     for (gsize i = 0; i < NMC_MAX_INPUTS; i++)
         if (inputs[i] == output)
             return;
+    for (gsize i = 0; i < NMC_MAX_INPUTS; i++)
+        nmc_value_disown(output, inputs[i]);
     for (gsize i = 0; i < NMC_MAX_INPUTS; i++) {
         const GPtrArray *steps = inputs[i] ? nmc_value_get_steps(inputs[i]) : NULL;
         for (guint s = 0; steps && s < steps->len; s++)
@@ -336,7 +352,8 @@ gboolean nmc_operation_run(NmcOperation *self, NmcValue *const *inputs, gsize n_
         return FALSE;
     }
     if (value && output) {
-        g_autoptr(GVariant) step = nmc_job_end(job, info->name, snapshot_describe(&snapshot, info));
+        g_autoptr(GVariant) step = nmc_job_end(job, info->name, snapshot_describe(&snapshot, info),
+                                               describe_sources(info, given));
         add_provenance(value, given, step);
         *output = g_steal_pointer(&value);
     }

@@ -27,7 +27,13 @@ struct _NmcValueClass {
 
 NMC_API const char *nmc_value_type_get_kind(GType type);
 NMC_API const GPtrArray *nmc_value_get_steps(NmcValue *self);
+NMC_API GVariant *nmc_value_lookup_fact(NmcValue *self, const char *key);
+
+#ifndef __GI_SCANNER__
 void nmc_value_add_step(NmcValue *self, GVariant *step);
+void nmc_value_adopt(NmcValue *self, NmcValue *part);
+void nmc_value_disown(NmcValue *self, NmcValue *part);
+#endif
 
 /* Defines a final value type whose members are released by `clear(TypeName *)`. */
 #define NMC_DEFINE_VALUE(TypeName, type_name, kind_name, clear)                                    \

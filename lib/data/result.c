@@ -41,6 +41,7 @@ void nmc_result_add(NmcResult *self, const char *file_name, NmcValue *part)
     g_return_if_fail(strchr(file_name, '.') && !strchr(file_name, G_DIR_SEPARATOR));
     g_ptr_array_add(self->file_names, g_strdup(file_name));
     g_ptr_array_add(self->parts, g_object_ref(part));
+    nmc_value_adopt(NMC_VALUE(self), part);
 }
 
 /**

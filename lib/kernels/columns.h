@@ -1,0 +1,142 @@
+/* Part of kernels.c; column-kernels.h says what each function computes. */
+#pragma once
+
+#include "kernels/column-kernels.h"
+#include "kernels/kernels.h"
+#include "kernels/vector.h"
+
+#define COLUMNS_AT_ONCE 8
+
+static NmcMoments column_moments(const double *x, size_t n)
+{
+    size_t first = 0;
+    while (first < n && isnan(x[first]))
+        first++;
+    if (first == n)
+        return (NmcMoments){0, 0, 0};
+    /* Sums about one of the values lose at most a factor n of precision, and need one pass. */
+    const double shift = x[first];
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+#pragma omp simd reduction(+ : count, sum, squares) simdlen(2 * DOUBLE_LANES)
+    for (size_t i = 0; i < n; i++) {
+        const double offset = x[i] - shift;
+        const double present = isnan(x[i]) ? 0 : 1;
+        const double term = isnan(x[i]) ? 0 : offset;
+        count += present;
+        sum += term;
+        squares += term * term;
+    }
+    const double mean = sum / count;
+    return (NmcMoments){count, shift + mean, squares / count - mean * mean};
+}
+
+static void column_to_doubles(double *out, const double *x, size_t n, double center, double scale)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        const double z = (x[i] - center) * scale;
+        out[i] = isnan(z) ? 0 : z;
+    }
+}
+
+static void column_to_floats(float *out, const double *x, size_t n, double center, double scale)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        const float z = (float)((x[i] - center) * scale);
+        out[i] = isnan(z) ? 0 : z;
+    }
+}
+
+INLINE float column_total(Floats x)
+{
+    typedef float Quad __attribute__((vector_size(16)));
+    const union {
+        Floats whole;
+        Quad parts[FLOAT_LANES / 4];
+    } split = {x};
+    Quad sum = split.parts[0];
+    UNROLL
+    for (size_t part = 1; part < FLOAT_LANES / 4; part++)
+        sum += split.parts[part];
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+/* A short last group repeats its last column, which is cheaper than a second loop. */
+INLINE size_t column_at(const uint32_t *list, size_t count, size_t place)
+{
+    return list[place < count ? place : count - 1];
+}
+
+static void column_dots(double *out, const float *columns, size_t stride, const uint32_t *list,
+                        size_t count, const float *t)
+{
+    for (size_t first = 0; first < count; first += COLUMNS_AT_ONCE) {
+        const Floats *column[COLUMNS_AT_ONCE];
+        Floats sums[COLUMNS_AT_ONCE] = {0};
+        UNROLL
+        for (size_t c = 0; c < COLUMNS_AT_ONCE; c++)
+            column[c] = (const Floats *)(columns + column_at(list, count, first + c) * stride);
+        for (size_t v = 0; v < stride / FLOAT_LANES; v++) {
+            UNROLL
+            for (size_t c = 0; c < COLUMNS_AT_ONCE; c++)
+                sums[c] += column[c][v] * ((const Floats *)t)[v];
+        }
+        UNROLL
+        for (size_t c = 0; c < COLUMNS_AT_ONCE; c++)
+            out[column_at(list, count, first + c)] = column_total(sums[c]);
+    }
+}
+
+static void column_combine(float *out, const float *columns, size_t stride, const uint32_t *list,
+                           size_t count, const double *weights)
+{
+    for (size_t first = 0; first < count; first += COLUMNS_AT_ONCE) {
+        const Floats *column[COLUMNS_AT_ONCE];
+        float weight[COLUMNS_AT_ONCE];
+        UNROLL
+        for (size_t c = 0; c < COLUMNS_AT_ONCE; c++) {
+            const size_t j = column_at(list, count, first + c);
+            column[c] = (const Floats *)(columns + j * stride);
+            weight[c] = first + c < count ? (float)weights[j] : 0;
+        }
+        for (size_t v = 0; v < stride / FLOAT_LANES; v++) {
+            Floats sum = weight[0] * column[0][v];
+            UNROLL
+            for (size_t c = 1; c < COLUMNS_AT_ONCE; c++)
+                sum += weight[c] * column[c][v];
+            ((Floats *)out)[v] += sum;
+        }
+    }
+}
+
+INLINE void column_add_row(double *to, const double *from)
+{
+    UNROLL
+    for (size_t v = 0; v < NMC_ROW_UNIT / DOUBLE_LANES; v++)
+        ((Doubles *)to)[v] += ((const Doubles *)from)[v];
+}
+
+static void column_tally(double *cells, const uint8_t *codes, const double *samples, size_t n)
+{
+    for (size_t s = 0; s < n; s++)
+        column_add_row(cells + (size_t)codes[s] * NMC_ROW_UNIT, samples + s * NMC_ROW_UNIT);
+}
+
+static void column_spread(double *samples, const uint8_t *codes, const double *cells, size_t n)
+{
+    for (size_t s = 0; s < n; s++)
+        column_add_row(samples + s * NMC_ROW_UNIT, cells + (size_t)codes[s] * NMC_ROW_UNIT);
+}
+
+static const NmcColumnKernels column_kernels = {
+    .moments = column_moments,
+    .to_doubles = column_to_doubles,
+    .to_floats = column_to_floats,
+    .dots = column_dots,
+    .combine = column_combine,
+    .tally = column_tally,
+    .spread = column_spread,
+};

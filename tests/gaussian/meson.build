@@ -1,0 +1,1 @@
+portable_tests += ['gaussian/relaxation']

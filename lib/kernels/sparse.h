@@ -1,0 +1,37 @@
+/* The hot loops over sparse symmetric matrices. As with kernels.c, sparse.c is compiled once for
+ * each instruction set, and uses nothing but the C library. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Rows of floats are a multiple of this long, and are aligned to 64 bytes. */
+#define NMC_FLOAT_UNIT 16
+
+/* A symmetric matrix with both triangles listed by row. A node is a run of rows, and no entry joins
+ * two rows of one node. A place may be listed more than once, and then its entries add up. */
+typedef struct {
+    size_t n_nodes;
+    size_t n_rows;
+    uint32_t *rows; /* each node's first, and the end */
+    size_t *first;  /* of each row's entries, and the end */
+    uint32_t *columns;
+    float *values;
+} NmcSparse;
+
+typedef struct {
+    /* field[k][…] = Σ entry · vectors[its column][…], for each row k of @node. */
+    void (*field)(float *field, const NmcSparse *matrix, size_t node, const float *vectors,
+                  size_t rank);
+    /* Turns each node's vectors in turn to its field, and past it by @momentum times that step.
+     * Sets @lengths to the fields' lengths, and returns the gain in the objective. @field has room
+     * for the largest node. */
+    double (*relax)(float *vectors, size_t rank, const NmcSparse *matrix, float momentum,
+                    float *lengths, float *field);
+} NmcSparseKernels;
+
+extern const NmcSparseKernels nmc_sparse_kernels_portable;
+extern const NmcSparseKernels nmc_sparse_kernels_avx2;
+extern const NmcSparseKernels nmc_sparse_kernels_avx512;
+
+const NmcSparseKernels *nmc_sparse_kernels(void);

@@ -31,6 +31,7 @@ NmcBasis *nmc_basis_new(NmcTable *table, NmcVariable *variables, gsize n_variabl
         variables[i].place = i;
     qsort(variables, n_variables, sizeof *variables, compare_names);
     for (gsize i = 0; i < n_variables; i++) {
+        self->n_regulators += variables[i].regulator;
         variables[i].offset = self->n_coefficients;
         self->n_coefficients += variables[i].full.lookup->stride;
     }

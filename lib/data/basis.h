@@ -29,6 +29,7 @@ typedef struct {
     guint32 column; /* in the table */
     guint32 place;  /* among the variables that are kept, in the table's order */
     guint32 n_present;
+    gboolean regulator;
     gsize offset;         /* of its coefficients, in a vector that holds every variable's */
     NmcCoding full;       /* for mc and for transforms */
     NmcCoding test;       /* for p: coarser than a smooth basis, and otherwise the same */
@@ -47,6 +48,8 @@ struct _NmcBasis {
     gsize n_samples;
     gsize n_variables;
     NmcVariable *variables; /* sorted by name, so that no method sees the order of the columns */
+    gsize n_regulators;     /* if there are any, every pair has one of them */
+    gsize lost_degrees;     /* of freedom, to adjusting for covariates */
     gsize n_coefficients;   /* the sum of the full lookups' strides */
     GPtrArray *storage;     /* every block that the variables point into */
 };
@@ -58,7 +61,15 @@ GStrv nmc_basis_copy_names(const NmcBasis *self);
 
 static inline guint64 nmc_basis_count_pairs(const NmcBasis *self)
 {
-    return (guint64)self->n_variables * (self->n_variables - 1) / 2;
+    const guint64 n = self->n_variables;
+    const guint64 sources = self->n_regulators > 0 ? self->n_regulators : n;
+    return sources * (sources - 1) / 2 + sources * (n - sources);
+}
+
+/* Whether two different variables are among those pairs. */
+static inline gboolean nmc_basis_is_pair(const NmcBasis *self, gsize i, gsize j)
+{
+    return self->n_regulators == 0 || self->variables[i].regulator || self->variables[j].regulator;
 }
 
 static inline gboolean nmc_basis_has_gaps(const NmcBasis *self, const NmcVariable *variable)

@@ -7,6 +7,7 @@
 #include "correlation/basis/lookup.h"
 #include "kernels/dispatch.h"
 #include "operations.h"
+#include "prepare/facts.h"
 
 #define MIN_SAMPLES 3
 #define MAX_SAMPLES 100000000 /* the screen's sums, of up to 15 for each sample, are 32-bit */
@@ -179,6 +180,18 @@ static void note_fate(const Work *work, Fate fate, NmcJob *job)
         nmc_job_note(job, "left out as %s: %s", reasons[fate], names->str);
 }
 
+static gboolean mark_regulators(NmcTable *table, NmcVariable *variables, gsize count,
+                                GError **error)
+{
+    g_autoptr(GHashTable) regulators = nmc_selected_regulators(table);
+    gboolean any = !regulators;
+    for (gsize i = 0; regulators && i < count; i++) {
+        variables[i].regulator = g_hash_table_contains(regulators, variables[i].name);
+        any |= variables[i].regulator;
+    }
+    return any || nmc_fail(error, NMC_ERROR_DATA, "every regulator has been left out of the table");
+}
+
 static NmcValue *gather(const Work *work, GPtrArray *storage, NmcJob *job, GError **error)
 {
     const gsize n_columns = nmc_table_get_n_columns(work->table);
@@ -196,10 +209,14 @@ static NmcValue *gather(const Work *work, GPtrArray *storage, NmcJob *job, GErro
                       n_kept, n_kept == 1 ? "is" : "are");
         return NULL;
     }
+    if (!mark_regulators(work->table, kept, n_kept, error))
+        return NULL;
     nmc_job_record(job, "samples", g_variant_new_uint64(work->n_samples));
     nmc_job_record(job, "variables", g_variant_new_uint64(n_kept));
     nmc_job_record(job, "kernels", g_variant_new_string(nmc_kernels()->name));
-    return NMC_VALUE(nmc_basis_new(work->table, g_steal_pointer(&kept), n_kept, storage));
+    NmcBasis *basis = nmc_basis_new(work->table, g_steal_pointer(&kept), n_kept, storage);
+    basis->lost_degrees = nmc_adjusted_degrees(work->table);
+    return NMC_VALUE(basis);
 }
 
 static gboolean check_size(gsize n_samples, gsize n_columns, GError **error)

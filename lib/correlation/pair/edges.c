@@ -22,9 +22,18 @@ GArray *nmc_edges_complete(const NmcBasis *basis)
 {
     GArray *links = g_array_sized_new(FALSE, FALSE, sizeof(NmcLink), nmc_basis_count_pairs(basis));
     NmcLink *link = (NmcLink *)g_array_set_size(links, nmc_basis_count_pairs(basis))->data;
-    for (guint32 i = 0; i < basis->n_variables; i++)
-        for (guint32 j = i + 1; j < basis->n_variables; j++)
+    g_autofree guint32 *regulators = g_new(guint32, basis->n_regulators + 1);
+    for (guint32 i = 0, count = 0; i < basis->n_variables; i++)
+        if (basis->variables[i].regulator)
+            regulators[count++] = i;
+    for (guint32 i = 0, passed = 0; i < basis->n_variables; i++) {
+        const gboolean target = basis->n_regulators > 0 && !basis->variables[i].regulator;
+        passed += basis->variables[i].regulator;
+        for (guint32 j = i + 1; !target && j < basis->n_variables; j++)
             *link++ = (NmcLink){{i, j}, 1};
+        for (guint32 r = passed; target && r < basis->n_regulators; r++)
+            *link++ = (NmcLink){{i, regulators[r]}, 1};
+    }
     return links;
 }
 
@@ -68,6 +77,7 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(NmcLink));
     const char *unknown = NULL;
     gsize n_unknown = 0;
+    gsize n_unregulated = 0;
     for (gsize e = 0; e < n_edges; e++) {
         const gssize a = found[edges[e].source];
         const gssize b = found[edges[e].target];
@@ -76,6 +86,10 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
             unknown = names[a < 0 ? edges[e].source : edges[e].target];
         if (a < 0 || b < 0 || a == b)
             continue;
+        if (!nmc_basis_is_pair(basis, a, b)) {
+            n_unregulated++;
+            continue;
+        }
         const NmcLink link = {{MIN(a, b), MAX(a, b)}, weights ? weights[e] : 1};
         if (!isfinite(link.value)) {
             nmc_error_set(error, NMC_ERROR_DATA,
@@ -86,7 +100,7 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
         g_array_append_val(links, link);
     }
 
-    if (links->len == 0 && unknown) {
+    if (links->len + n_unregulated == 0 && unknown) {
         nmc_error_set(error, NMC_ERROR_DATA,
                       "no edge of the graph joins two variables of the table: the graph has names "
                       "such as '%s', and the table has '%s'",
@@ -96,9 +110,11 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
     if (unknown)
         nmc_job_note(job, "edges left out for a name that is not a variable, such as '%s': %zu",
                      unknown, n_unknown);
-    if (links->len + n_unknown < n_edges)
+    if (n_unregulated > 0)
+        nmc_job_note(job, "edges left out for having no regulator: %zu", n_unregulated);
+    if (links->len + n_unknown + n_unregulated < n_edges)
         nmc_job_note(job, "edges left out for joining a variable to itself: %zu",
-                     n_edges - n_unknown - links->len);
+                     n_edges - n_unknown - n_unregulated - links->len);
     if (weights)
         nmc_job_note(job, "the graph's edges are weighted");
     if (links->len > 0 && !merge_repeats(links, basis, job, error))

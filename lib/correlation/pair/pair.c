@@ -269,6 +269,16 @@ static double gaussian_square(NmcPairWork *work, double value)
     return (double)(work->n - 1) * heavy * value * value / (1 - light * value * value);
 }
 
+/* The share of its degrees of freedom that adjusting has left to a pair. Missing cells raise the
+ * loss, but a batch takes at most half: one with a single sample adds only noise. */
+static double free_share(const NmcBasis *basis, NmcEdge ends)
+{
+    const double lost = (double)basis->lost_degrees;
+    const double fewest =
+        MIN(basis->variables[ends.source].n_present, basis->variables[ends.target].n_present);
+    return MAX(1 - MAX(MIN(lost / (fewest - 1), 0.5), lost / (double)(basis->n_samples - 1)), 0);
+}
+
 /* The logarithm of the pair's p-value. */
 double nmc_pair_test(NmcPairWork *work, NmcEdge ends)
 {
@@ -279,7 +289,8 @@ double nmc_pair_test(NmcPairWork *work, NmcEdge ends)
         for (gsize k = 0; k < flat->dim; k++)
             work->block[r * flat->stride + k] *=
                 test_weight(&work->tall, r) * test_weight(&work->flat, k);
-    const double statistic = gaussian_square(work, top_singular_value(work));
+    const double statistic =
+        gaussian_square(work, top_singular_value(work)) * free_share(work->basis, ends);
     const NmcVariable *variables = work->basis->variables;
     const NmcLaw *law = nmc_law_get(nmc_law_shape(variables[ends.source].test.lookup),
                                     nmc_law_shape(variables[ends.target].test.lookup));

@@ -32,6 +32,7 @@ add_project_arguments(
 
 system = {'include_type': 'system'}
 gio = dependency('gio-unix-2.0', version: '>= 2.72', kwargs: system)
+gmodule = dependency('gmodule-no-export-2.0', kwargs: system)
 gstreamer = dependency('gstreamer-1.0', version: '>= 1.20', kwargs: system)
 json_glib = dependency('json-glib-1.0', kwargs: system)
 lapacke = dependency('lapacke', kwargs: system)
@@ -47,9 +48,12 @@ plugin_dir = get_option('libdir') / 'gstreamer-1.0'
 config = configuration_data()
 config.set_quoted('NMC_VERSION', meson.project_version())
 config.set_quoted('NMC_BINDIR', get_option('prefix') / get_option('bindir'))
+config.set_quoted('NMC_PREFIX', get_option('prefix'))
+config.set_quoted('NMC_LIB_DIR', get_option('libdir'))
 config.set_quoted('NMC_PIPELINE_DIR', pipeline_dir)
 config.set_quoted('NMC_PLUGIN_DIR', plugin_dir)
 configure_file(output: 'config.h', configuration: config)
+configure_file(output: 'nmc-build-tree', configuration: {}) # for lib/core/paths.c
 
 subdir('lib')
 subdir('plugins')

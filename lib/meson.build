@@ -21,7 +21,7 @@ endforeach
 
 # Each folder adds its sources, and the name in nmc_NAME_get_type() of each operation.
 lib_sources = files('io/number.c', 'kernels/dispatch.c', 'operations.c')
-lib_dependencies = common_dependencies + [libcsv]
+lib_dependencies = common_dependencies + [gmodule, libcsv]
 operations = []
 subdir('core')
 subdir('data')
@@ -36,6 +36,7 @@ subdir('model')
 subdir('relaxation')
 subdir('gaussian')
 subdir('cca')
+subdir('modules')
 subdir('survival')
 subdir('simulate')
 subdir('stream')

@@ -6,6 +6,7 @@ lib_sources += files(
   'memory.c',
   'operation.c',
   'param.c',
+  'paths.c',
   'random.c',
   'sort.c',
   'text.c',

@@ -8,8 +8,10 @@ lib_sources += files(
   'qmatrix.c',
   'relevance.c',
   'samples.c',
+  'signs.c',
   'solve.c',
   'solver.c',
+  'starts.c',
   'sweep.c',
 )
 operations += ['build_qmatrix', 'solve', 'relevance']

@@ -4,25 +4,24 @@
 #include <string.h>
 
 #include "core/memory.h"
-#include "core/random.h"
-#include "correlation/pair/singular.h"
+#include "correlation/solve/signs.h"
+#include "correlation/solve/starts.h"
 
-#define RELAXATION 1.5
-#define MIN_STARTS 3
-#define MAX_STARTS 64
-/* Starts times edges that a default run can afford for one component. */
-#define START_BUDGET 30000
-/* A start is only followed far enough to compare it with the others. */
-#define TRIAL_SWEEPS 200
-#define TRIAL_GAIN 1e-6
-#define CLEAR_SIGN 1e-5
+/* The relaxation is tuned after every so many sweeps, between these limits. */
+#define TUNING_SWEEPS 8
+#define FIRST_RELAXATION 1.4
+#define MAX_RELAXATION 1.97
 
 typedef struct {
     double value;
-    gssize start; /* that reached it; -1 is the caller's own */
-    gsize n_starts;
+    gsize start; /* that reached it */
     gboolean converged;
 } Best;
+
+typedef struct {
+    guint32 component;
+    guint32 start;
+} Trial;
 
 typedef struct {
     const NmcAdjacency *adjacency;
@@ -30,32 +29,35 @@ typedef struct {
     NmcObjective objective;
     const NmcSolverSettings *settings;
     NmcJob *job;
+    NmcSolution *solution;
     NmcComponents components;
+    gsize largest;         /* the component whose history is kept */
     NmcSweeper **sweepers; /* for each thread */
-    double **trials;       /* for each thread, coefficients */
+    double **workspaces;   /* for each thread, coefficients */
     GMutex lock;
-    Best *best; /* for each component */
-    double *coefficients;
+    Best *best;     /* for each component */
+    NmcPlan *plans; /* for each component */
+    GArray *trials;
+    double *given; /* start 0 */
 } Solver;
-
-/* Makes a variable's transform its standardised rank. */
-static void set_linear(double *coefficients, const NmcVariable *variable)
-{
-    memset(coefficients + variable->offset, 0, variable->full.lookup->stride * sizeof(double));
-    coefficients[variable->offset] = 1;
-}
 
 /* Every variable starts as its standardised rank. */
 void nmc_solution_init(NmcSolution *solution, const NmcBasis *basis)
 {
-    *solution = (NmcSolution){nmc_memory_aligned(basis->n_coefficients, sizeof(double)), 0, FALSE};
+    *solution = (NmcSolution){
+        .coefficients = nmc_memory_aligned(basis->n_coefficients, sizeof(double)),
+        .start_values = g_array_new(FALSE, TRUE, sizeof(double)),
+        .residuals = g_array_new(FALSE, FALSE, sizeof(double)),
+    };
     for (gsize i = 0; i < basis->n_variables; i++)
-        set_linear(solution->coefficients, &basis->variables[i]);
+        solution->coefficients[basis->variables[i].offset] = 1;
 }
 
 void nmc_solution_clear(NmcSolution *solution)
 {
     g_clear_pointer(&solution->coefficients, g_free);
+    g_clear_pointer(&solution->start_values, g_array_unref);
+    g_clear_pointer(&solution->residuals, g_array_unref);
 }
 
 static const guint32 *nodes_of(const Solver *solver, gsize component, gsize *n_nodes)
@@ -80,140 +82,110 @@ static NmcSweeper *load(Solver *solver, guint thread, double *coefficients, gsiz
     return solver->sweepers[thread];
 }
 
-/* Start 0 is the caller's coefficients. The others are random, from the variables' names. */
-static void set_start(const Solver *solver, double *trial, const double *given, gsize component,
-                      gsize start)
+static void copy_component(const Solver *solver, double *to, const double *from, gsize component)
 {
     gsize n_nodes;
     const guint32 *nodes = nodes_of(solver, component, &n_nodes);
     for (gsize i = 0; i < n_nodes; i++) {
         const NmcVariable *variable = &solver->basis->variables[nodes[i]];
-        double *own = trial + variable->offset;
-        NmcRandom random = nmc_random_stream(solver->settings->seed,
-                                             (guint64)start << 32 | g_str_hash(variable->name));
-        for (gsize k = 0; k < variable->full.lookup->dim; k++)
-            own[k] = start == 0 ? given[variable->offset + k] : nmc_random_normal(&random);
-        nmc_normalise(own, variable->full.lookup->dim);
-    }
-}
-
-/* The earlier start wins a tie, so the order in which threads finish does not matter. */
-static void offer(Solver *solver, const double *trial, gsize component, gsize start, double value)
-{
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&solver->lock);
-    Best *best = &solver->best[component];
-    if (value < best->value || (value == best->value && (gssize)start > best->start))
-        return;
-    best->value = value;
-    best->start = (gssize)start;
-    gsize n_nodes;
-    const guint32 *nodes = nodes_of(solver, component, &n_nodes);
-    for (gsize i = 0; i < n_nodes; i++) {
-        const NmcVariable *variable = &solver->basis->variables[nodes[i]];
-        memcpy(solver->coefficients + variable->offset, trial + variable->offset,
+        memcpy(to + variable->offset, from + variable->offset,
                variable->full.lookup->dim * sizeof(double));
     }
 }
 
-typedef struct {
-    Solver *solver;
-    const double *given;
-} Trials;
-
-static void try_start(gsize start, guint thread, gpointer data)
+/* The earlier start wins a tie, so the order in which threads finish does not matter. */
+static void offer(Solver *solver, const double *coefficients, Trial trial, double value)
 {
-    const Trials *trials = data;
-    Solver *solver = trials->solver;
-    if (!solver->trials[thread])
-        solver->trials[thread] = nmc_memory_aligned(solver->basis->n_coefficients, sizeof(double));
-    double *trial = solver->trials[thread];
-    for (gsize c = 0; c < solver->components.count; c++) {
-        if (start >= solver->best[c].n_starts)
-            continue;
-        set_start(solver, trial, trials->given, c, start);
-        NmcSweeper *sweeper = load(solver, thread, trial, c);
-        if (!sweeper)
-            return;
-        nmc_sweeper_sweep(sweeper, 1);
-        double value = nmc_sweeper_value(sweeper).overall;
-        for (int sweep = 1; sweep < MIN(TRIAL_SWEEPS, solver->settings->max_sweeps); sweep++) {
-            const double gain = nmc_sweeper_sweep(sweeper, sweep < 3 ? 1 : RELAXATION).gain;
-            value += gain;
-            if (gain <= TRIAL_GAIN * fabs(value) || nmc_job_is_stopped(solver->job))
-                break;
-        }
-        offer(solver, trial, c, start, nmc_sweeper_value(sweeper).overall);
-    }
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&solver->lock);
+    Best *best = &solver->best[trial.component];
+    if (trial.component == solver->largest)
+        g_array_index(solver->solution->start_values, double, trial.start) = value;
+    if (value < best->value || (value == best->value && trial.start > best->start))
+        return;
+    *best = (Best){value, trial.start, FALSE};
+    copy_component(solver, solver->solution->coefficients, coefficients, trial.component);
 }
 
-static gsize choose_starts(const Solver *solver, gsize component)
+static void try_start(gsize task, guint thread, gpointer data)
 {
-    if (solver->settings->starts > 0)
-        return solver->settings->starts;
+    Solver *solver = data;
+    const Trial trial = g_array_index(solver->trials, Trial, task);
+    const guint64 seed = (guint64)solver->settings->seed;
+    if (!solver->workspaces[thread])
+        solver->workspaces[thread] =
+            nmc_memory_aligned(solver->basis->n_coefficients, sizeof(double));
+    double *coefficients = solver->workspaces[thread];
     gsize n_nodes;
-    const guint32 *nodes = nodes_of(solver, component, &n_nodes);
-    gsize twice_edges = 0;
-    for (gsize i = 0; i < n_nodes; i++)
-        twice_edges += solver->adjacency->degrees[nodes[i]];
-    const gsize affordable = (gsize)2 * START_BUDGET / MAX(twice_edges, 1);
-    return CLAMP(MIN(affordable, n_nodes * n_nodes), MIN_STARTS, MAX_STARTS);
+    const guint32 *nodes = nodes_of(solver, trial.component, &n_nodes);
+    if (trial.start == 0)
+        copy_component(solver, coefficients, solver->given, trial.component);
+    else
+        nmc_starts_draw(solver->basis, nodes, n_nodes, seed, trial.start, coefficients);
+    NmcSweeper *sweeper = load(solver, thread, coefficients, trial.component);
+    if (sweeper)
+        offer(solver, coefficients, trial,
+              nmc_starts_follow(sweeper, &solver->plans[trial.component], seed, trial.start,
+                                solver->settings->max_sweeps, solver->job));
+}
+
+/* Young's theory: the residual shrinks by @rate ≥ relaxation − 1 in a sweep, with equality once the
+ * relaxation is at or above its best. */
+static double tune(double relaxation, double rate)
+{
+    if (rate >= 1)
+        return relaxation;
+    const double step = (2 - relaxation) / 2;
+    if (rate <= pow(relaxation - 1, 0.8))
+        return MAX(relaxation - step / 2, 1.05);
+    const double jacobi = (rate + relaxation - 1) / (relaxation * sqrt(rate));
+    const double best = 2 / (1 + sqrt(MAX(1 - jacobi * jacobi, 0)));
+    return MIN(MIN(best, relaxation + step), MAX_RELAXATION);
 }
 
 static void polish(gsize component, guint thread, gpointer data)
 {
     Solver *solver = data;
     Best *best = &solver->best[component];
-    NmcSweeper *sweeper = load(solver, thread, solver->coefficients, component);
+    NmcSweeper *sweeper = load(solver, thread, solver->solution->coefficients, component);
     if (!sweeper)
         return;
     const double tolerance = solver->settings->tolerance;
+    double relaxation = FIRST_RELAXATION;
+    double earlier = 0;
     for (int sweep = 0; sweep < solver->settings->max_sweeps && !best->converged; sweep++) {
-        const double residual = nmc_sweeper_sweep(sweeper, RELAXATION).residual;
+        const double residual = nmc_sweeper_sweep(sweeper, relaxation).residual;
         best->converged = residual <= tolerance;
         if (nmc_job_is_stopped(solver->job))
             return;
-        if (solver->components.count == 1)
+        if (sweep % TUNING_SWEEPS == 0) {
+            if (sweep > 0)
+                relaxation = tune(relaxation, pow(residual / earlier, 1.0 / TUNING_SWEEPS));
+            earlier = residual;
+        }
+        if (component == solver->largest) {
+            g_array_append_val(solver->solution->residuals, residual);
             nmc_job_progress(solver->job, "converging",
                              CLAMP(log(residual) / log(tolerance), 0, 1));
+        }
     }
     best->value = nmc_sweeper_value(sweeper).edges;
 }
 
-/* The sign that makes a group of transforms rise with their variables, on the whole. If they are
- * level, the first variable's first clear coefficient decides. */
-static void fix_sign(const Solver *solver, const guint32 *nodes, gsize n_nodes)
+static gboolean finish(Solver *solver, GError **error)
 {
-    const NmcVariable *variables = solver->basis->variables;
-    const NmcVariable *lead = &variables[nodes[0]];
-    double trend = 0;
-    for (gsize i = 0; i < n_nodes; i++)
-        trend += solver->coefficients[variables[nodes[i]].offset];
-    for (gsize k = 0; k < lead->full.lookup->dim && fabs(trend) < CLEAR_SIGN; k++)
-        trend = solver->coefficients[lead->offset + k];
-    for (gsize i = 0; i < n_nodes && trend < 0; i++)
-        for (gsize k = 0; k < variables[nodes[i]].full.lookup->dim; k++)
-            solver->coefficients[variables[nodes[i]].offset + k] *= -1;
-}
-
-static gboolean finish(Solver *solver, NmcSolution *solution, GError **error)
-{
-    const gsize count = solver->components.count;
-    if (!nmc_job_for_each(solver->job, "converging", count, polish, solver, error))
+    NmcSolution *solution = solver->solution;
+    g_array_set_size(solution->residuals, 0);
+    if (!nmc_job_for_each(solver->job, solver->components.count > 1 ? "converging" : NULL,
+                          solver->components.count, polish, solver, error))
         return FALSE;
     solution->value = 0;
     solution->converged = TRUE;
-    for (gsize c = 0; c < count; c++) {
+    for (gsize c = 0; c < solver->components.count; c++) {
         solution->value += solver->best[c].value;
         solution->converged = solution->converged && solver->best[c].converged;
-        gsize n_nodes;
-        const guint32 *nodes = nodes_of(solver, c, &n_nodes);
-        const gsize group = solver->objective == NMC_OBJECTIVE_SUM ? n_nodes : 1;
-        for (gsize i = 0; i < n_nodes; i += group)
-            fix_sign(solver, nodes + i, group);
     }
-    for (gsize i = 0; i < solver->basis->n_variables; i++)
-        if (solver->adjacency->degrees[i] == 0)
-            set_linear(solver->coefficients, &solver->basis->variables[i]);
+    nmc_signs_fix(solver->adjacency, &solver->components, solver->objective,
+                  solution->coefficients);
     return TRUE;
 }
 
@@ -226,12 +198,17 @@ static Solver *solver_new(NmcSolution *solution, const NmcAdjacency *adjacency,
     solver->objective = objective;
     solver->settings = settings;
     solver->job = job;
+    solver->solution = solution;
     solver->components = nmc_components_find(adjacency);
     solver->sweepers = g_new0(NmcSweeper *, nmc_job_get_threads(job));
-    solver->trials = g_new0(double *, nmc_job_get_threads(job));
+    solver->workspaces = g_new0(double *, nmc_job_get_threads(job));
     g_mutex_init(&solver->lock);
     solver->best = g_new0(Best, solver->components.count + 1);
-    solver->coefficients = solution->coefficients;
+    solver->trials = g_array_new(FALSE, FALSE, sizeof(Trial));
+    const gsize *first = solver->components.first;
+    for (gsize c = 1; c < solver->components.count; c++)
+        if (first[c + 1] - first[c] > first[solver->largest + 1] - first[solver->largest])
+            solver->largest = c;
     return solver;
 }
 
@@ -239,27 +216,46 @@ static void solver_free(Solver *solver)
 {
     for (guint t = 0; t < nmc_job_get_threads(solver->job); t++) {
         g_clear_pointer(&solver->sweepers[t], nmc_sweeper_free);
-        g_free(solver->trials[t]);
+        g_free(solver->workspaces[t]);
     }
     nmc_components_clear(&solver->components);
     g_mutex_clear(&solver->lock);
+    g_array_unref(solver->trials);
     g_free(solver->sweepers);
-    g_free(solver->trials);
+    g_free(solver->workspaces);
     g_free(solver->best);
+    g_free(solver->plans);
+    g_free(solver->given);
     g_free(solver);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solver, solver_free)
 
-/* Takes @solution to the local optimum that is uphill of it. Free signs follow fix_sign(): one for
- * each component under the sum objective, and one for each variable under the absolute one. A
- * variable with no edge becomes its standardised rank. */
+/* Takes @solution to the local optimum that is uphill of it. Free signs follow nmc_signs_fix(). */
 gboolean nmc_solver_refine(NmcSolution *solution, const NmcAdjacency *adjacency,
                            NmcObjective objective, const NmcSolverSettings *settings, NmcJob *job,
                            GError **error)
 {
     g_autoptr(Solver) solver = solver_new(solution, adjacency, objective, settings, job);
-    return finish(solver, solution, error);
+    return finish(solver, error);
+}
+
+static gboolean try_starts(Solver *solver, const guint8 *wanted, GError **error)
+{
+    solver->plans = nmc_starts_plan(solver->adjacency, &solver->components, solver->objective,
+                                    (gsize)solver->settings->starts);
+    for (guint32 c = 0; c < solver->components.count; c++) {
+        solver->best[c].value = -INFINITY;
+        for (guint32 start = 0; (!wanted || wanted[c]) && start < solver->plans[c].n_starts;
+             start++)
+            g_array_append_vals(solver->trials, &(Trial){c, start}, 1);
+    }
+    g_array_set_size(solver->solution->start_values,
+                     (guint)solver->plans[solver->largest].n_starts);
+    solver->given =
+        g_memdup2(solver->solution->coefficients, solver->basis->n_coefficients * sizeof(double));
+    return nmc_job_for_each(solver->job, "trying starts", solver->trials->len, try_start, solver,
+                            error);
 }
 
 /* As nmc_solver_refine(), from the best of several starts, of which @solution is the first. */
@@ -268,14 +264,17 @@ gboolean nmc_solver_solve(NmcSolution *solution, const NmcAdjacency *adjacency,
                           GError **error)
 {
     g_autoptr(Solver) solver = solver_new(solution, adjacency, objective, settings, job);
-    gsize n_starts = 0;
-    for (gsize c = 0; c < solver->components.count; c++) {
-        solver->best[c] = (Best){-INFINITY, -1, choose_starts(solver, c), FALSE};
-        n_starts = MAX(n_starts, solver->best[c].n_starts);
-    }
-    g_autofree double *given =
-        g_memdup2(solution->coefficients, solver->basis->n_coefficients * sizeof(double));
-    Trials trials = {solver, given};
-    return nmc_job_for_each(job, "trying starts", n_starts, try_start, &trials, error) &&
-           finish(solver, solution, error);
+    return try_starts(solver, NULL, error) && finish(solver, error);
+}
+
+/* Takes each component that @wanted flags, in the order of nmc_components_find(), to the best of
+ * its starts. It leaves them near an optimum, and does not set the value. */
+gboolean nmc_solver_explore(NmcSolution *solution, const NmcAdjacency *adjacency,
+                            const guint8 *wanted, NmcObjective objective,
+                            const NmcSolverSettings *settings, NmcJob *job, GError **error)
+{
+    g_autoptr(Solver) solver = solver_new(solution, adjacency, objective, settings, job);
+    const gboolean done = try_starts(solver, wanted, error);
+    g_array_set_size(solution->start_values, 0);
+    return done;
 }

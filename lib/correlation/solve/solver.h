@@ -27,6 +27,9 @@ typedef struct {
     double *coefficients; /* aligned; a variable's are at its offset, and have length 1 */
     double value;
     gboolean converged;
+    /* Doubles, for the largest component: what each start reached, and each final sweep left. */
+    GArray *start_values;
+    GArray *residuals;
 } NmcSolution;
 
 void nmc_solution_init(NmcSolution *solution, const NmcBasis *basis);
@@ -38,5 +41,8 @@ gboolean nmc_solver_refine(NmcSolution *solution, const NmcAdjacency *adjacency,
 gboolean nmc_solver_solve(NmcSolution *solution, const NmcAdjacency *adjacency,
                           NmcObjective objective, const NmcSolverSettings *settings, NmcJob *job,
                           GError **error);
+gboolean nmc_solver_explore(NmcSolution *solution, const NmcAdjacency *adjacency,
+                            const guint8 *wanted, NmcObjective objective,
+                            const NmcSolverSettings *settings, NmcJob *job, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NmcSolution, nmc_solution_clear)

@@ -1,10 +1,7 @@
 /* A table whose first two columns name variables, with an optional weight. */
-#include <math.h>
-
 #include "core/error.h"
-#include "io/read/column.h"
-#include "io/read/readers.h"
-#include "io/read/records.h"
+#include "io/read/graph.h"
+#include "io/read/names.h"
 
 /* A title, or a row of group names, may come this many records before the header. */
 #define HEADER_REACH 10
@@ -19,20 +16,24 @@ typedef struct {
     gsize weight;        /* its column, from 1; 0 if there is none */
     GHashTable *indices; /* of the nodes, from 1 */
     GPtrArray *names;
-    GArray *edges;
-    GArray *weights; /* from nmc_cell_read() */
-    NmcCellReader *reader;
+    NmcEdgePile *pile;
 } Reading;
+
+static const char *const sources[] = {"source", "from", "regulator", "tf", "cause", NULL};
+static const char *const targets[] = {"target", "to", "effect", NULL};
 
 /* The first column with one of these headings, from 1, or 0. */
 static gsize find_heading(const NmcRecord *record, const char *const *headings)
 {
-    for (gsize f = 0; f < record->n_used; f++) {
-        g_autofree char *lower = g_strstrip(g_ascii_strdown(nmc_record_field(record, f), -1));
-        if (g_strv_contains(headings, lower))
+    for (gsize f = 0; f < record->n_used; f++)
+        if (nmc_name_is_one_of(nmc_record_field(record, f), headings))
             return f + 1;
-    }
     return 0;
+}
+
+gboolean nmc_edge_list_has_headings(const NmcRecord *record)
+{
+    return find_heading(record, sources) > 0 && find_heading(record, targets) > 0;
 }
 
 static void start_after_header(Reading *reading)
@@ -41,16 +42,14 @@ static void start_after_header(Reading *reading)
     reading->weight = 0;
     g_hash_table_remove_all(reading->indices);
     g_ptr_array_set_size(reading->names, 0);
-    g_array_set_size(reading->edges, 0);
-    g_array_set_size(reading->weights, 0);
+    g_array_set_size(reading->pile->ends, 0);
+    g_array_set_size(reading->pile->weights, 0);
 }
 
 /* Headings such as gene1 and gene2 could be variables. They are read as an edge, which is left
  * out, with a note, if the table has no such names. */
 static gboolean take_header(Reading *reading, const NmcRecord *record)
 {
-    static const char *const sources[] = {"source", "from", "regulator", "tf", "cause", NULL};
-    static const char *const targets[] = {"target", "to", "effect", NULL};
     static const char *const weights[] = {"weight", "weights", NULL};
     const NmcHeader choice = reading->options->header;
     if (reading->has_header || choice == NMC_HEADER_NO || reading->n_records > HEADER_REACH)
@@ -71,7 +70,7 @@ static gboolean take_header(Reading *reading, const NmcRecord *record)
 static gboolean is_heading(const Reading *reading, const char *field)
 {
     return field && reading->options->header == NMC_HEADER_AUTO &&
-           nmc_cell_label(nmc_cell_read(reading->reader, field)) >= 0;
+           nmc_cell_label(nmc_cell_read(reading->pile->reader, field)) >= 0;
 }
 
 /* Without a column named "weight", the third of three holds weights if it holds numbers, unless it
@@ -79,8 +78,9 @@ static gboolean is_heading(const Reading *reading, const char *field)
 static gboolean find_weights(Reading *reading, const NmcRecord *record, GError **error)
 {
     double value;
-    const gboolean first = reading->edges->len == 0;
-    if (reading->weight > 0 || !(first || (reading->edges->len == 1 && !reading->has_header)) ||
+    const gboolean first = reading->pile->ends->len == 0;
+    if (reading->weight > 0 ||
+        !(first || (reading->pile->ends->len == 1 && !reading->has_header)) ||
         record->n_used != 3 || MAX(reading->ends[0], reading->ends[1]) > 1 ||
         !nmc_cell_is_number(nmc_record_field(record, 2), &value))
         return TRUE;
@@ -121,18 +121,13 @@ static gboolean add_edge(Reading *reading, const NmcRecord *record, GError **err
     if (!find_weights(reading, record, error))
         return FALSE;
     double weight = 1;
-    const char *field = reading->weight > 0 ? nmc_record_field(record, reading->weight - 1) : NULL;
-    if (field && !(nmc_cell_is_number(field, &weight) && isfinite(weight)))
-        return nmc_fail(error, NMC_ERROR_DATA, "line %zu: the weight '%.100s' is not a number",
-                        record->line, field);
-    if (field)
-        weight = nmc_cell_read(reading->reader, field);
+    if (reading->weight > 0 &&
+        !nmc_edge_pile_read_weight(reading->pile, record, reading->weight - 1, &weight, error))
+        return FALSE;
     NmcEdge edge;
     edge.source = find_node(reading, source);
     edge.target = find_node(reading, target);
-    g_array_append_val(reading->edges, edge);
-    g_array_append_val(reading->weights, weight);
-    return TRUE;
+    return nmc_edge_pile_add(reading->pile, edge, weight, error);
 }
 
 static gboolean on_record(const NmcRecord *record, gpointer data, GError **error)
@@ -147,45 +142,24 @@ static gboolean on_record(const NmcRecord *record, gpointer data, GError **error
     if (!take_header(reading, record) && !add_edge(reading, record, error))
         return FALSE;
     g_clear_pointer(&reading->third, g_free);
-    if (reading->edges->len <= 1 && record->n_used == 3 && reading->weight == 0)
+    if (reading->pile->ends->len <= 1 && record->n_used == 3 && reading->weight == 0)
         reading->third = nmc_record_to_name(nmc_record_field(record, 2));
     return TRUE;
 }
 
-static gboolean settle_weights(const Reading *reading, GError **error)
-{
-    gsize n_labels;
-    const NmcLabel *labels = nmc_cell_reader_finish(reading->reader, &n_labels);
-    double *weights = (double *)reading->weights->data;
-    GStrv no_levels = NULL;
-    const gssize stray =
-        nmc_column_settle(weights, reading->weights->len, labels, FALSE, &no_levels);
-    g_strfreev(no_levels);
-    return stray < 0 || nmc_fail(error, NMC_ERROR_DATA,
-                                 "the decimal mark of the weight '%s' is not clear; write every "
-                                 "weight with a decimal point and no other mark",
-                                 labels[nmc_cell_label(weights[stray])].text);
-}
-
-/* Edges stay as they are listed. An operation that uses the graph merges repeated ones. */
-NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, GError **error)
+NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcLayout *layout,
+                             const NmcReadOptions *options, GError **error)
 {
     g_autoptr(GHashTable) indices = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(NmcEdge));
-    g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(NmcCellReader) reader = nmc_cell_reader_new(options->decimal, NULL);
+    g_auto(NmcEdgePile) pile = nmc_edge_pile_new(options->decimal);
     Reading reading = {.options = options,
-                       .reader = reader,
+                       .layout = *layout,
                        .ends = {0, 1},
                        .indices = indices,
                        .names = names,
-                       .edges = edges,
-                       .weights = weights};
-    const gboolean done =
-        nmc_records_sniff(source, options->separator, &reading.layout, error) &&
-        nmc_records_read(source, reading.layout.separator, on_record, &reading, error) &&
-        settle_weights(&reading, error);
+                       .pile = &pile};
+    const gboolean done = nmc_records_read(source, layout->separator, on_record, &reading, error);
     g_free(reading.third);
     if (!done)
         return NULL;
@@ -194,13 +168,5 @@ NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, G
                       "the edge list is empty: no line of it names two variables");
         return NULL;
     }
-
-    const gboolean weighted = reading.weight > 0;
-    const char *const columns[] = {weighted ? "weight" : NULL, NULL};
-    g_autoptr(GBytes) cells =
-        g_bytes_new(weights->data, weighted ? weights->len * sizeof(double) : 0);
-    g_autoptr(NmcTable) attributes = nmc_table_new(cells, edges->len, columns);
-    g_ptr_array_add(names, NULL);
-    g_autoptr(NmcTable) nodes = nmc_graph_plain_nodes((GStrv)g_ptr_array_steal(names, NULL));
-    return nmc_graph_new(nodes, g_array_steal(edges, NULL), attributes);
+    return nmc_edge_pile_finish(&pile, nmc_names_steal(&names), reading.weight > 0, error);
 }

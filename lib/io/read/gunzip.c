@@ -2,12 +2,18 @@
  * ones have many. This one goes on. */
 #include "io/read/gunzip.h"
 
-G_DECLARE_FINAL_TYPE(NmcGunzip, nmc_gunzip, NMC, GUNZIP, GObject)
+#include "core/error.h"
+
+/* gzip's own ceiling is 1,032 times. Counts that are 99% zeros shrink about 100 times. */
+#define MAX_EXPANSION 500
+#define UNQUESTIONED_BYTES ((guint64)32 << 20)
 
 struct _NmcGunzip {
     GObject parent;
     GConverter *member;
     gboolean between_members;
+    guint64 n_read;
+    guint64 n_written;
 };
 
 static GConverterResult convert(GConverter *converter, const void *in, gsize in_size, void *out,
@@ -19,12 +25,22 @@ static GConverterResult convert(GConverter *converter, const void *in, gsize in_
         *n_read = *n_written = 0;
         return G_CONVERTER_FINISHED;
     }
+    if (self->n_written > UNQUESTIONED_BYTES && nmc_gunzip_get_expansion(self) > MAX_EXPANSION) {
+        nmc_error_set(error, NMC_ERROR_LIMIT,
+                      "the gzip file expands more than %d times, which measurements do not; if it "
+                      "is sound, unpack it first",
+                      MAX_EXPANSION);
+        return G_CONVERTER_ERROR;
+    }
     const GConverterResult result = g_converter_convert(self->member, in, in_size, out, out_size,
                                                         flags, n_read, n_written, error);
     if (result == G_CONVERTER_FINISHED)
         g_converter_reset(self->member);
-    if (result != G_CONVERTER_ERROR)
+    if (result != G_CONVERTER_ERROR) {
         self->between_members = result == G_CONVERTER_FINISHED;
+        self->n_read += *n_read;
+        self->n_written += *n_written;
+    }
     return result == G_CONVERTER_FINISHED ? G_CONVERTER_CONVERTED : result;
 }
 
@@ -59,7 +75,13 @@ static void nmc_gunzip_init(NmcGunzip *self)
     self->member = G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP));
 }
 
-GConverter *nmc_gunzip_new(void)
+NmcGunzip *nmc_gunzip_new(void)
 {
     return g_object_new(nmc_gunzip_get_type(), NULL);
+}
+
+/* Bytes given for each byte taken, so far. */
+double nmc_gunzip_get_expansion(const NmcGunzip *self)
+{
+    return (double)(self->n_written + 1) / (double)(self->n_read + 1);
 }

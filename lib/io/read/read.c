@@ -3,7 +3,8 @@
 
 #include "core/text.h"
 #include "data/bytes.h"
-#include "io/read/readers.h"
+#include "io/read/graph.h"
+#include "model/parse.h"
 #include "operations.h"
 
 typedef struct {
@@ -12,7 +13,9 @@ typedef struct {
     enum {
         TYPE_AUTO,
         TYPE_TABLE,
-        TYPE_GRAPH
+        TYPE_GRAPH,
+        TYPE_SETS,
+        TYPE_MODEL,
     } type;
     const char *encoding;
     int separator;
@@ -25,7 +28,7 @@ static const NmcParam params[] = {
     NMC_PARAM_STRING("location", location, "The file to read, or - for standard input"),
     NMC_PARAM_FLAG("optional", optional,
                    "Without a location, give \"absent\" in place of an error"),
-    NMC_PARAM_CHOICE("type", type, "auto|table|graph",
+    NMC_PARAM_CHOICE("type", type, "auto|table|graph|sets|model",
                      "What the input holds; auto is what the next element takes"),
     NMC_PARAM_CHOICE("variables-in", options.variables_in, "columns|rows",
                      "Where the table has its variables"),
@@ -40,9 +43,11 @@ static const NmcParam params[] = {
                      "More spellings of a missing cell, with commas between"),
     NMC_PARAM_STRING("categorical", options.categorical,
                      "Variables whose numbers are labels, with commas between"),
+    NMC_PARAM_FLAG(
+        "lenient", options.lenient,
+        "Take a column that mixes words and numbers as categorical, as in clinical data"),
 };
 #define FILE_PARAMS 2
-#define LONGEST_MAGIC 32
 
 static const struct {
     const char *magic;
@@ -65,12 +70,14 @@ static const struct {
     {"Hugo_Symbol\tEntrez", "a cBioPortal table, whose second column is not a sample"},
 };
 
-static gboolean starts_with(const char *head, gsize length, const char *magic)
+static void note_remarks(const GPtrArray *remarks, NmcJob *job)
 {
-    return length >= strlen(magic) && memcmp(head, magic, strlen(magic)) == 0;
+    for (guint i = 0; i < remarks->len; i++)
+        nmc_job_note(job, "%s", (const char *)remarks->pdata[i]);
 }
 
-static void note_table(NmcTable *table, const char *name, const GPtrArray *remarks, NmcJob *job)
+static void note_table(NmcTable *table, const char *name, gboolean lenient,
+                       const GPtrArray *remarks, NmcJob *job)
 {
     g_autoptr(GString) categorical = g_string_new(NULL);
     gsize n_categorical = 0;
@@ -78,51 +85,70 @@ static void note_table(NmcTable *table, const char *name, const GPtrArray *remar
         if (nmc_table_get_levels(table, j))
             nmc_text_list(categorical, n_categorical++, nmc_table_get_names(table)[j]);
     nmc_text_list_end(categorical, n_categorical);
-    nmc_job_note(job, "read %zu samples and %zu variables from %s", nmc_table_get_n_rows(table),
-                 nmc_table_get_n_columns(table), name);
-    for (guint i = 0; i < remarks->len; i++)
-        nmc_job_note(job, "%s", (const char *)remarks->pdata[i]);
+    nmc_job_note(job, "read %zu %s and %zu %s from %s", nmc_table_get_n_rows(table),
+                 lenient ? "rows" : "samples", nmc_table_get_n_columns(table),
+                 lenient ? "columns" : "variables", name);
+    note_remarks(remarks, job);
     if (nmc_table_get_ids(table) && !g_str_equal(nmc_table_get_id_heading(table), "sample"))
         nmc_job_note(job, "sample ids: %s", nmc_table_get_id_heading(table));
-    if (n_categorical > 0)
+    if (n_categorical > 0 && !lenient)
         nmc_job_note(job, "categorical: %s", categorical->str);
+}
+
+static gpointer read_text(NmcSource *source, GType type, const NmcReadOptions *options,
+                          GPtrArray *remarks, GError **error)
+{
+    if (type == NMC_TYPE_GRAPH)
+        return nmc_read_graph(source, options, remarks, error);
+    if (type == NMC_TYPE_SETS)
+        return nmc_read_gmt(source, remarks, error);
+    if (type == NMC_TYPE_TABLE)
+        return nmc_read_text_table(source, options, remarks, error);
+    g_autoptr(GBytes) json = nmc_source_read_all(source, error);
+    return json ? nmc_model_parse(json, error) : NULL;
+}
+
+static gpointer read_array(NmcSource *source, GType type, const NmcReadOptions *options,
+                           GPtrArray *remarks, GError **error)
+{
+    g_autoptr(NmcTable) table = nmc_read_npy(source, options, error);
+    if (!table || type == NMC_TYPE_TABLE)
+        return g_steal_pointer(&table);
+    if (type == NMC_TYPE_GRAPH && nmc_table_is_weight_matrix(table, FALSE))
+        return nmc_weight_matrix_to_graph(table, FALSE, remarks, error);
+    nmc_error_set(error, NMC_ERROR_DATA, "this is a .npy array, and not a %s",
+                  type == NMC_TYPE_GRAPH ? "square one" : nmc_value_type_get_kind(type));
+    return NULL;
 }
 
 static NmcValue *read_source(NmcSource *source, const char *name, const Settings *settings,
                              NmcJob *job, GError **error)
 {
-    gsize length;
-    const char *head = nmc_source_peek(source, LONGEST_MAGIC, &length, error);
-    if (!head)
-        return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(unsupported); i++) {
-        if (starts_with(head, length, unsupported[i].magic)) {
+        if (nmc_source_has_magic(source, unsupported[i].magic)) {
             nmc_error_set(error, NMC_ERROR_DATA,
                           "this is %s; nmc reads CSV, TSV and .npy, with or without gzip",
                           unsupported[i].format);
             return NULL;
         }
     }
-    const gboolean is_npy = starts_with(head, length, NMC_NPY_MAGIC);
-    if (!is_npy && settings->encoding && !nmc_source_decode(source, settings->encoding, error))
-        return NULL;
-
+    const GType types[] = {nmc_job_get_wanted_type(job), NMC_TYPE_TABLE, NMC_TYPE_GRAPH,
+                           NMC_TYPE_SETS, NMC_TYPE_MODEL};
+    const GType type = types[settings->type];
     NmcReadOptions options = settings->options;
     options.separator = "\0,\t; |"[settings->separator];
     options.decimal = "\0.,"[settings->decimal];
-    if (settings->type == TYPE_GRAPH ||
-        (settings->type == TYPE_AUTO && nmc_job_get_wanted_type(job) == NMC_TYPE_GRAPH)) {
-        if (!is_npy)
-            return (NmcValue *)nmc_read_edge_list(source, &options, error);
-        nmc_error_set(error, NMC_ERROR_DATA, "this is a .npy array, where an edge list is needed");
-        return NULL;
-    }
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    NmcTable *table = is_npy ? nmc_read_npy(source, &options, error)
-                             : nmc_read_text_table(source, &options, remarks, error);
-    if (table)
-        note_table(table, name, remarks, job);
-    return (NmcValue *)table;
+    NmcValue *value = NULL;
+    if (nmc_source_has_magic(source, NMC_NPY_MAGIC))
+        value = read_array(source, type, &options, remarks, error);
+    else if (nmc_source_start_text(source, settings->encoding, error))
+        value = read_text(source, type, &options, remarks, error);
+    if (NMC_IS_TABLE(value))
+        note_table(NMC_TABLE(value), name, options.lenient, remarks, job);
+    else if (value)
+        note_remarks(remarks, job);
+    return value;
 }
 
 static gboolean check_read(gconstpointer data, GError **error)
@@ -156,8 +182,9 @@ static NmcValue *run_parse(gconstpointer settings, NmcValue *const *inputs, NmcJ
 
 static const NmcOperationInfo read_info = {
     .name = "read",
-    .summary = "Read a table (CSV, TSV or .npy, with or without gzip) or an edge list",
-    .output = {.types = {nmc_table_get_type, nmc_graph_get_type}},
+    .summary = "Read a table, a graph, gene sets or a model from a file",
+    .output = {.types = {nmc_table_get_type, nmc_graph_get_type, nmc_sets_get_type,
+                         nmc_model_get_type}},
     NMC_PARAMS(params),
     .check = check_read,
     .run = run_read,
@@ -165,9 +192,10 @@ static const NmcOperationInfo read_info = {
 
 static const NmcOperationInfo parse_info = {
     .name = "parse",
-    .summary = "Turn the bytes of a file into a table or an edge list",
+    .summary = "Turn the bytes of a file into a table, a graph, gene sets or a model",
     .inputs = {{"sink", {nmc_bytes_get_type}, FALSE}},
-    .output = {.types = {nmc_table_get_type, nmc_graph_get_type}},
+    .output = {.types = {nmc_table_get_type, nmc_graph_get_type, nmc_sets_get_type,
+                         nmc_model_get_type}},
     .params = params + FILE_PARAMS,
     .n_params = G_N_ELEMENTS(params) - FILE_PARAMS,
     .settings_size = sizeof(Settings),

@@ -1,7 +1,8 @@
-/* The readers of each format, and the options that they share. */
+/* The readers of each format, and what they share. */
 #pragma once
 
 #include "data/graph.h"
+#include "data/sets.h"
 #include "io/read/source.h"
 
 typedef enum {
@@ -21,6 +22,7 @@ typedef struct {
     const char *id;
     const char *categorical;
     const char *missing;
+    gboolean lenient;
     char separator; /* 0 to find it from the content */
     char decimal;   /* likewise */
 } NmcReadOptions;
@@ -28,7 +30,12 @@ typedef struct {
 #define NMC_NPY_MAGIC "\x93NUMPY"
 #define NMC_MAX_VARIABLES 10000000
 
+/* Things that the user should know are added to @remarks. */
 NmcTable *nmc_read_npy(NmcSource *source, const NmcReadOptions *options, GError **error);
 NmcTable *nmc_read_text_table(NmcSource *source, const NmcReadOptions *options, GPtrArray *remarks,
                               GError **error);
-NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcReadOptions *options, GError **error);
+NmcGraph *nmc_read_graph(NmcSource *source, const NmcReadOptions *options, GPtrArray *remarks,
+                         GError **error);
+NmcSets *nmc_read_gmt(NmcSource *source, GPtrArray *remarks, GError **error);
+
+#define nmc_remark(remarks, ...) g_ptr_array_add(remarks, g_strdup_printf(__VA_ARGS__))

@@ -1,17 +1,17 @@
 #include "io/read/records.h"
 
 #include <csv.h>
+#include <math.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "io/number.h"
 
 #define CHUNK_SIZE (1 << 18)
 #define MAX_FIELD_BYTES (1 << 20)
 #define MAX_RECORD_BYTES ((gsize)1 << 30)
 #define SNIFF_LINES 8
-#define SNIFF_MIN_BYTES (1 << 16)
 #define SNIFF_MAX_BYTES (1 << 26)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct {
     struct csv_parser csv;
@@ -157,6 +157,17 @@ gboolean nmc_records_read(NmcSource *source, char separator, NmcRecordFunc func,
     return FALSE;
 }
 
+/* The same for the start of a file, or the @whole of it, up to any error. */
+void nmc_records_preview(const char *text, gsize length, gboolean whole, char separator,
+                         NmcRecordFunc func, gpointer data)
+{
+    g_auto(Parser) parser;
+    parser_init(&parser, separator, func, data);
+    feed(&parser, text, length);
+    if (whole)
+        finish(&parser);
+}
+
 static gboolean note_shape(const NmcRecord *record, gpointer shapes, G_GNUC_UNUSED GError **error)
 {
     if (!nmc_record_is_comment(record))
@@ -176,11 +187,7 @@ static gsize try_separator(NmcLayout *layout, const char *head, gsize length, gb
                            gsize *n_records)
 {
     g_autoptr(GArray) shapes = g_array_new(FALSE, FALSE, sizeof(NmcRecord));
-    g_auto(Parser) parser;
-    parser_init(&parser, layout->separator, note_shape, shapes);
-    feed(&parser, head, length);
-    if (whole)
-        finish(&parser);
+    nmc_records_preview(head, length, whole, layout->separator, note_shape, shapes);
     g_array_sort(shapes, compare_widths);
 
     const NmcRecord *all = (const NmcRecord *)shapes->data;
@@ -198,39 +205,15 @@ static gsize try_separator(NmcLayout *layout, const char *head, gsize length, gb
     return best;
 }
 
-static const char *peek_lines(NmcSource *source, gsize *length, gboolean *whole, GError **error)
-{
-    for (gsize wanted = SNIFF_MIN_BYTES;; wanted *= 4) {
-        const char *head = nmc_source_peek(source, wanted, length, error);
-        gsize n_lines = 0;
-        for (gsize i = 1; head && i < *length; i++)
-            n_lines += (head[i] == '\n' || head[i] == '\r') && head[i - 1] >= ' ';
-        *whole = *length < wanted;
-        if (!head || *whole || n_lines >= SNIFF_LINES || wanted >= SNIFF_MAX_BYTES)
-            return head;
-    }
-}
-
-static gboolean skip_byte_order_mark(NmcSource *source, GError **error)
-{
-    char mark[sizeof BYTE_ORDER_MARK - 1];
-    gsize length;
-    const char *head = nmc_source_peek(source, sizeof mark, &length, error);
-    if (head && length >= sizeof mark && memcmp(head, BYTE_ORDER_MARK, sizeof mark) == 0)
-        return nmc_source_read(source, mark, sizeof mark, error) >= 0;
-    return head != NULL;
-}
-
 /* Finds the separator, unless one is given: the one that splits the most records alike. Commas
  * lose a tie to semicolons, which go with decimal commas, and spaces are the last resort. */
 gboolean nmc_records_sniff(NmcSource *source, char separator, NmcLayout *layout, GError **error)
 {
     gsize length = 0;
-    gboolean whole = FALSE;
-    const char *head =
-        skip_byte_order_mark(source, error) ? peek_lines(source, &length, &whole, error) : NULL;
+    const char *head = nmc_source_peek_lines(source, SNIFF_LINES, SNIFF_MAX_BYTES, &length, error);
     if (!head)
         return FALSE;
+    const gboolean whole = nmc_source_is_all_peeked(source);
     const char given[] = {separator, '\0'};
     *layout = (NmcLayout){separator ? separator : ',', 1, 1};
     gsize best = 0;
@@ -266,4 +249,15 @@ char *nmc_record_to_name(const char *field)
     const char *text = field + (bare > field && *bare && strchr("=+-@", *bare));
     return g_strstrip(g_str_is_ascii(text) ? g_strdup(text)
                                            : g_utf8_normalize(text, -1, G_NORMALIZE_NFC));
+}
+
+/* Whether the field is a whole number from 0 up. */
+gboolean nmc_record_count(const NmcRecord *record, gsize index, guint64 *count)
+{
+    double value;
+    if (!nmc_number_parse(nmc_record_field(record, index), '.', &value) || value < 0 ||
+        value != floor(value) || isinf(value))
+        return FALSE;
+    *count = (guint64)MIN(value, (double)G_MAXINT64);
+    return TRUE;
 }

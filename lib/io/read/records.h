@@ -34,5 +34,8 @@ typedef struct {
 gboolean nmc_records_sniff(NmcSource *source, char separator, NmcLayout *layout, GError **error);
 gboolean nmc_records_read(NmcSource *source, char separator, NmcRecordFunc func, gpointer data,
                           GError **error);
+void nmc_records_preview(const char *text, gsize length, gboolean whole, char separator,
+                         NmcRecordFunc func, gpointer data);
+gboolean nmc_record_count(const NmcRecord *record, gsize index, guint64 *count);
 gboolean nmc_record_is_title(const NmcRecord *record, const NmcLayout *layout);
 char *nmc_record_to_name(const char *field);

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "io/read/column.h"
 #include "io/read/grid.h"
+#include "io/read/names.h"
 #include "io/read/transpose.h"
 
 typedef struct {
@@ -15,12 +16,6 @@ typedef struct {
     gboolean in_rows;
     gboolean keyed; /* the key column names the rows, and holds no data */
 } Building;
-
-static gboolean is_one_of(const char *name, const char *const *words)
-{
-    g_autofree char *lower = g_strdelimit(g_ascii_strdown(name, -1), " .-", '_');
-    return g_strv_contains(words, lower);
-}
 
 /* It does if it has no heading, or its values all differ and are text, a running count, or whole
  * numbers under a heading such as "id". */
@@ -48,7 +43,7 @@ static gboolean key_holds_ids(const NmcGrid *grid)
         running = running && (row == 0 ? value == 0 || value == 1 : value == previous + 1);
         previous = value;
     }
-    return 2 * n_numbers < grid->n_rows || running || is_one_of(heading, headings) ||
+    return 2 * n_numbers < grid->n_rows || running || nmc_name_is_one_of(heading, headings) ||
            (whole && !*heading && n_numbers < grid->n_rows);
 }
 
@@ -63,53 +58,13 @@ static void drop_totals(const Building *building)
         const char *key = grid->keys->pdata[last];
         guint first;
         g_ptr_array_find_with_equal_func(grid->keys, key, g_str_equal, &first);
-        if (!is_one_of(key, words) || first < last)
+        if (!nmc_name_is_one_of(key, words) || first < last)
             return;
         g_ptr_array_add(building->remarks,
                         g_strdup_printf("left out line %zu, '%s', as a summary of the rows above",
                                         g_array_index(grid->lines, gsize, last), key));
         g_ptr_array_set_size(grid->keys, (gint)--grid->n_rows);
     }
-}
-
-/* Takes the names, and gives them an end. */
-static GStrv steal_names(GPtrArray **names)
-{
-    g_ptr_array_add(*names, NULL);
-    return (GStrv)g_ptr_array_free(g_steal_pointer(names), FALSE);
-}
-
-static void make_unique(GStrv names, GPtrArray *remarks)
-{
-    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GString) renamed = g_string_new(NULL);
-    gsize n_renamed = 0;
-    for (gsize j = 0; names[j]; j++) {
-        if (!*names[j]) {
-            g_free(names[j]);
-            names[j] = g_strdup_printf("V%zu", j + 1);
-        }
-        if (!g_hash_table_contains(uses, names[j]))
-            g_hash_table_insert(uses, names[j], GUINT_TO_POINTER(1));
-    }
-    for (gsize j = 0; names[j]; j++) {
-        gpointer first = NULL;
-        gpointer count = NULL;
-        g_hash_table_lookup_extended(uses, names[j], &first, &count);
-        if (first == names[j])
-            continue;
-        guint suffix = GPOINTER_TO_UINT(count);
-        do {
-            g_free(names[j]);
-            names[j] = g_strdup_printf("%s_%u", (const char *)first, ++suffix);
-        } while (g_hash_table_contains(uses, names[j]));
-        g_hash_table_insert(uses, first, GUINT_TO_POINTER(suffix));
-        g_hash_table_insert(uses, names[j], GUINT_TO_POINTER(1));
-        nmc_text_list(renamed, n_renamed++, names[j]);
-    }
-    nmc_text_list_end(renamed, n_renamed);
-    if (n_renamed > 0)
-        g_ptr_array_add(remarks, g_strdup_printf("repeated names got a suffix: %s", renamed->str));
 }
 
 static gboolean copy_cells(const Building *building, double *cells, GError **error)
@@ -176,7 +131,9 @@ static gboolean settle_variables(const Building *building, NmcTable *table, doub
         const gssize stray =
             nmc_column_settle(column, n_samples, labels,
                               g_strv_contains((const char *const *)categorical, names[j]), &levels);
-        if (stray >= 0)
+        if (stray >= 0 && building->options->lenient)
+            nmc_column_settle(column, n_samples, labels, TRUE, &levels);
+        else if (stray >= 0)
             return refuse_cell(building, names[j], j, stray, &labels[nmc_cell_label(column[stray])],
                                error);
         if (levels)
@@ -205,9 +162,9 @@ static NmcTable *build(const Building *building, GError **error)
 
     g_autoptr(GPtrArray) header =
         g_ptr_array_copy(grid->header, (GCopyFunc)(GCallback)g_strdup, NULL);
-    g_auto(GStrv) names = steal_names(building->in_rows ? &grid->keys : &header);
-    g_auto(GStrv) ids = steal_names(building->in_rows ? &header : &grid->keys);
-    make_unique(names, building->remarks);
+    g_auto(GStrv) names = nmc_names_steal(building->in_rows ? &grid->keys : &header);
+    g_auto(GStrv) ids = nmc_names_steal(building->in_rows ? &header : &grid->keys);
+    nmc_names_make_unique(names, building->remarks);
     double *cells;
     g_autoptr(NmcTable) table =
         nmc_table_allocate(g_strv_length(ids), (const char *const *)names, &cells, error);

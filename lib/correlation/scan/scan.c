@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/sort.h"
+#include "correlation/scan/neighbours.h"
 
 /* When the strongest pairs are wanted whatever their q, q is exact at least up to here. */
 #define USUAL_FDR 0.05
@@ -47,7 +48,8 @@ void nmc_scan_sort(GArray *pairs)
     nmc_edges_sort(pairs, key_by_p);
 }
 
-static void apply_quota(NmcScan *scan, const GArray *tested, const NmcQuota *quota)
+static void apply_quota(NmcScan *scan, const GArray *tested, const NmcQuota *quota,
+                        gsize n_variables)
 {
     g_autofree double *log_q = nmc_search_log_q(tested, tested->len, scan->n_tested);
     gsize n_significant = 0;
@@ -57,11 +59,13 @@ static void apply_quota(NmcScan *scan, const GArray *tested, const NmcQuota *quo
     scan->capped = n_significant > n_kept;
     scan->n_significant = MIN(n_significant, n_kept);
     scan->pairs = g_array_sized_new(FALSE, FALSE, sizeof(NmcPair), n_kept);
-    g_array_set_size(scan->pairs, n_kept);
+    g_autofree guint32 *seen = g_new0(guint32, n_variables);
     for (gsize e = 0; e < n_kept; e++) {
         const NmcLink *link = &g_array_index(tested, NmcLink, e);
-        g_array_index(scan->pairs, NmcPair, e) = (NmcPair){
+        const NmcPair pair = {
             .ends = link->ends, .log_p = link->value, .p = exp(link->value), .q = exp(log_q[e])};
+        if (nmc_neighbours_admit(seen, link->ends, quota->neighbours))
+            g_array_append_val(scan->pairs, pair);
     }
 }
 
@@ -74,13 +78,14 @@ gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQ
         return FALSE;
     scan->n_tested = links ? links->len : nmc_basis_count_pairs(basis);
 
-    const NmcQuota sought = quota.fdr < 1 ? quota : (NmcQuota){USUAL_FDR, quota.most, quota.most};
+    const NmcQuota sought =
+        quota.fdr < 1 ? quota : (NmcQuota){USUAL_FDR, quota.most, quota.most, 0};
     g_autoptr(GArray) tested = links || sought.least >= scan->n_tested
                                    ? nmc_search_listed(basis, links, job, error)
                                    : nmc_search_all(basis, &sought, job, error);
     if (!tested)
         return FALSE;
-    apply_quota(scan, tested, &quota);
+    apply_quota(scan, tested, &quota, basis->n_variables);
     g_clear_pointer(&tested, g_array_unref);
 
     nmc_edges_sort(scan->pairs, key_by_tile);

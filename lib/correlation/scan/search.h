@@ -11,6 +11,7 @@ typedef struct {
     double fdr;
     gsize least;
     gsize most;
+    gsize neighbours; /* if not 0, of those only each variable's strongest so many */
 } NmcQuota;
 
 GArray *nmc_search_listed(const NmcBasis *basis, const GArray *links, NmcJob *job, GError **error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/sort.h"
+#include "correlation/scan/neighbours.h"
 #include "correlation/scan/scan.h"
 #include "correlation/solve/blocks.h"
 #include "correlation/solve/fit.h"
@@ -18,6 +19,7 @@
 typedef struct {
     int edges;
     double fdr;
+    int neighbours;
     NmcSolverSettings solver;
 } Settings;
 
@@ -27,6 +29,9 @@ static const NmcParam params[] = {
     NMC_PARAM_DOUBLE("fdr", fdr, 0, 1, 0,
                      "Choose only pairs whose q is at most this; 0 is 0.05, unless more are needed "
                      "to make up a given number of edges"),
+    NMC_PARAM_INT(
+        "neighbours", neighbours, 0, 10000, 0,
+        "In place of the cap, choose only among each variable's strongest so many pairs; 0 is off"),
     NMC_SOLVER_PARAMS,
 };
 
@@ -126,7 +131,10 @@ static void note_choice(const NmcScan *scan, gsize n_wanted, double fdr, const S
                  scan->capped ? "more than " : "", n_significant, scan->n_tested, fdr);
     if (n_wanted < n_significant)
         nmc_job_note(job, "chose %zu of them as edges%s", n_wanted,
-                     settings->edges > 0 ? "" : ", which is the cap; --edges changes it");
+                     settings->edges > 0 ? ""
+                     : settings->neighbours > 0
+                         ? ", the strongest of each variable; --neighbours changes that"
+                         : ", which is the cap; --edges changes it");
     else if (n_wanted > n_significant)
         nmc_job_note(job, "added %zu pairs that are not significant, to make %zu edges",
                      n_wanted - n_significant, n_wanted);
@@ -140,11 +148,15 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 {
     const Settings *settings = data;
     NmcBasis *basis = NMC_BASIS(inputs[0]);
-    const gsize cap = settings->edges > 0
-                          ? (gsize)settings->edges
-                          : MAX(CAP_AT_LEAST, CAP_PER_VARIABLE * basis->n_variables);
-    const NmcQuota quota = {settings->fdr > 0 ? settings->fdr : DEFAULT_FDR,
-                            settings->fdr > 0 ? 0 : settings->edges, CANDIDATES_PER_EDGE * cap};
+    const gsize neighbours = (gsize)settings->neighbours;
+    const gsize cap = settings->edges > 0 ? (gsize)settings->edges
+                      : neighbours > 0    ? neighbours * basis->n_variables
+                                       : MAX(CAP_AT_LEAST, CAP_PER_VARIABLE * basis->n_variables);
+    const NmcQuota quota = {
+        settings->fdr > 0 ? settings->fdr : DEFAULT_FDR, settings->fdr > 0 ? 0 : settings->edges,
+        MAX(CANDIDATES_PER_EDGE * cap,
+            neighbours > 0 ? nmc_neighbours_depth(neighbours, basis->n_variables) : 0),
+        neighbours};
     g_auto(NmcScan) scan = {0};
     if (!nmc_scan_run(&scan, basis, (NmcGraph *)inputs[1], quota, job, error))
         return NULL;

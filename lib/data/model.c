@@ -119,7 +119,8 @@ void nmc_model_take_adjusted(NmcModel *self, GStrv columns)
  */
 GStrv nmc_model_copy_adjusted(NmcModel *self)
 {
-    return g_strdupv(self->adjusted);
+    g_autoptr(GVariant) fact = nmc_value_lookup_fact(NMC_VALUE(self), "adjusted");
+    return fact ? g_variant_dup_strv(fact, NULL) : g_strdupv(self->adjusted);
 }
 
 /**

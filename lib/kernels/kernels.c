@@ -3,6 +3,7 @@
 
 #include "kernels/bound.h"
 #include "kernels/cells.h"
+#include "kernels/columns.h"
 #include "kernels/count.h"
 #include "kernels/dense.h"
 
@@ -29,6 +30,7 @@ const NmcKernels TABLE = {
     .evaluate = evaluate,
     .add_coded = add_coded,
     .project = project,
+    .columns = &column_kernels,
     .lanes = LANES,
     .panel_size = panel_size,
     .table_size = table_size,

@@ -115,6 +115,8 @@ typedef struct {
     void (*project)(double *field, const double *table, size_t rows, size_t stride,
                     const double *samples, const uint8_t *codes, size_t n);
 
+    const struct NmcColumnKernels *columns; /* column-kernels.h */
+
     /* The screen. A panel is up to @lanes columns, packed; a table is one row's sums over it. */
     size_t lanes;
     size_t (*panel_size)(const NmcScreenColumns *columns);

@@ -170,13 +170,28 @@ static gboolean add_edges(NmcResult *result, NmcModel *model, const NmcMatch *ma
     return TRUE;
 }
 
+/* Transforms that were fitted to adjusted values are wrong for raw ones. */
+static gboolean check_adjusted(NmcModel *model, NmcTable *table, NmcJob *job, GError **error)
+{
+    g_auto(GStrv) columns = nmc_model_copy_adjusted(model);
+    g_autoptr(GVariant) adjusted = nmc_value_lookup_fact(NMC_VALUE(table), "adjusted");
+    g_autofree char *list = columns ? g_strjoinv(",", columns) : NULL;
+    if (adjusted && !columns)
+        nmc_job_note(job, "the model was fitted to a table that nmc had not adjusted");
+    return adjusted || !columns ||
+           nmc_fail(error, NMC_ERROR_USAGE,
+                    "the model was fitted after --adjust %s, so the new samples need --adjust too",
+                    list);
+}
+
 static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, GError **error)
 {
     const Settings *settings = data;
     NmcTable *table = NMC_TABLE(inputs[0]);
     NmcModel *model = NMC_MODEL(inputs[1]);
     g_auto(NmcMatch) match = {0};
-    if (!nmc_match_find(&match, model, table, settings->view, job, error))
+    if (!check_adjusted(model, table, job, error) ||
+        !nmc_match_find(&match, model, table, settings->view, job, error))
         return NULL;
     g_autoptr(NmcTable) transformed = transform_all(&match, table, job, error);
     if (!transformed)

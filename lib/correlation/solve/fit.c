@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "correlation/basis/lookup.h"
-#include "data/model.h"
 
 /* A transform is monotone if a monotone function explains this share of its variance. */
 #define MONOTONE_SHARE 0.95
@@ -84,8 +83,9 @@ NmcTable *nmc_fit_nodes(const NmcAdjacency *adjacency, const NmcSolution *soluti
     return nodes;
 }
 
-static NmcTransform save_transform(const NmcBasis *basis, const NmcVariable *variable,
-                                   const double *values)
+/* The transform that has these @values in the variable's cells. */
+NmcTransform nmc_fit_save_transform(const NmcBasis *basis, const NmcVariable *variable,
+                                    const double *values)
 {
     const gsize n_cells = variable->full.lookup->n_cells;
     NmcTransform transform = {.name = g_strdup(variable->name)};
@@ -125,7 +125,7 @@ static void apply_transform(gsize index, G_GNUC_UNUSED guint thread, gpointer da
     double *column = applying->cells + variable->place * basis->n_samples;
     for (gsize s = 0; s < basis->n_samples; s++)
         column[s] = values[variable->full.codes[s]];
-    applying->transforms[variable->place] = save_transform(basis, variable, values);
+    applying->transforms[variable->place] = nmc_fit_save_transform(basis, variable, values);
 }
 
 /* The parts and facts that every joint fit has. @graph is its edges, with their correlations. */

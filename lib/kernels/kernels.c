@@ -6,6 +6,7 @@
 #include "kernels/columns.h"
 #include "kernels/count.h"
 #include "kernels/dense.h"
+#include "kernels/text.h"
 
 #if defined(NMC_KERNELS_AVX512)
 #define TABLE nmc_kernels_avx512
@@ -30,6 +31,8 @@ const NmcKernels TABLE = {
     .evaluate = evaluate,
     .add_coded = add_coded,
     .project = project,
+    .find_fields = find_fields,
+    .read_decimals = read_decimals,
     .columns = &column_kernels,
     .lanes = LANES,
     .panel_size = panel_size,

@@ -115,6 +115,14 @@ typedef struct {
     void (*project)(double *field, const double *table, size_t rows, size_t stride,
                     const double *samples, const uint8_t *codes, size_t n);
 
+    /* The offset of each separator, then @length; returns their number. It gives up past @most,
+     * and @ends has room for 72 more. */
+    size_t (*find_fields)(int32_t *ends, size_t most, const char *text, size_t length,
+                          char separator);
+    /* Reads @n fields, given ends[-1] too. Returns how many it left, and lists those in @others. */
+    size_t (*read_decimals)(double *cells, uint32_t *others, const char *text, const int32_t *ends,
+                            size_t n, char decimal);
+
     const struct NmcColumnKernels *columns; /* column-kernels.h */
 
     /* The screen. A panel is up to @lanes columns, packed; a table is one row's sums over it. */

@@ -157,7 +157,8 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
 {
     const Settings *settings = data;
     NmcTable *table = NMC_TABLE(inputs[0]);
-    g_autoptr(GArray) named = nmc_columns_find(table, settings->adjust, "adjust", TRUE, error);
+    g_autoptr(GArray) named =
+        nmc_columns_find(table, settings->adjust, "adjust", NMC_SEARCH_ANNOTATIONS, error);
     if (!named || named->len == 0)
         return named ? g_object_ref(inputs[0]) : NULL;
     g_autoptr(NmcCovariates) covariates = nmc_covariates_new(table, named, job, error);

@@ -11,8 +11,8 @@
 #define MIN_STRATUM 10 /* batches are crossed while their strata are this large on average */
 #define FEW_VALUES 12  /* a number with no more is a batch, if its values repeat */
 #define LARGE_BATCH 50 /* and so is one whose values repeat this often */
-#define SAMPLES_PER_TERM 20
-#define MAX_CURVES 8
+#define SAMPLES_PER_TERM 8
+#define MAX_CURVES 10
 #define MAX_TERMS 500
 
 /* One column, on the rows that are used. */
@@ -154,7 +154,7 @@ static void write_curve(const NmcCovariates *self, const Factor *factor, gsize c
 
 static void add_numbers(NmcCovariates *self, const Factor *factors, gsize count)
 {
-    const gsize n_curves = CLAMP(self->n_rows / SAMPLES_PER_TERM / MAX(count, 1), 1, MAX_CURVES);
+    const gsize n_curves = CLAMP(self->n_rows / SAMPLES_PER_TERM / MAX(count, 1), 2, MAX_CURVES);
     self->n_plain = self->terms->len + count;
     for (gsize curve = 0; curve < n_curves; curve++)
         for (gsize f = 0; f < count && self->terms->len <= MAX_TERMS - (curve > 0); f++)

@@ -58,28 +58,36 @@ static void append_once(GArray *columns, NmcColumn column)
     g_array_append_val(columns, column);
 }
 
-/* An NmcColumn for each different name in @list, which has commas between them and may be NULL. A
- * name may hold commas itself: the shortest run of pieces that is a name is taken. */
-GArray *nmc_columns_find(NmcTable *table, const char *list, const char *option,
-                         gboolean annotations, GError **error)
+/* The length of the name that @list starts with, or 0. A name may hold commas itself, so this is
+ * the shortest run of pieces that is one. */
+static gsize match_start(NmcTable *table, NmcTable *extra, const char *list, NmcColumn *found)
 {
-    NmcTable *extra = annotations ? nmc_table_get_annotations(table) : NULL;
+    for (gsize length = strcspn(list, ",");; length += 1 + strcspn(list + length + 1, ",")) {
+        g_autofree char *name = g_strchomp(g_strndup(list, length));
+        if (find_in(table, name, found) || find_in(extra, name, found))
+            return length;
+        if (!list[length])
+            return 0;
+    }
+}
+
+/* An NmcColumn for each different name in @list, which has commas between them and may be NULL. */
+GArray *nmc_columns_find(NmcTable *table, const char *list, const char *option, NmcSearch search,
+                         GError **error)
+{
+    NmcTable *extra = search == NMC_SEARCH_ANNOTATIONS ? nmc_table_get_annotations(table) : NULL;
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(NmcColumn));
     for (const char *start = list ? list : ""; *(start += strspn(start, ", "));) {
         NmcColumn column;
-        const char *end = start + strcspn(start, ",");
-        g_autofree char *first = g_strchomp(g_strndup(start, end - start));
-        for (;; end += 1 + strcspn(end + 1, ",")) {
-            g_autofree char *name = g_strchomp(g_strndup(start, end - start));
-            if (find_in(table, name, &column) || find_in(extra, name, &column))
-                break;
-            if (!*end) {
-                set_unknown(table, extra, first, option, error);
-                return NULL;
-            }
+        const gsize length = match_start(table, extra, start, &column);
+        if (length > 0) {
+            append_once(columns, column);
+        } else if (search != NMC_SEARCH_LENIENT) {
+            g_autofree char *name = g_strchomp(g_strndup(start, strcspn(start, ",")));
+            set_unknown(table, extra, name, option, error);
+            return NULL;
         }
-        append_once(columns, column);
-        start = end;
+        start += length > 0 ? length : strcspn(start, ",");
     }
     return g_steal_pointer(&columns);
 }

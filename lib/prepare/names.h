@@ -8,6 +8,12 @@ typedef struct {
     guint32 column;
 } NmcColumn;
 
-GArray *nmc_columns_find(NmcTable *table, const char *list, const char *option,
-                         gboolean annotations, GError **error);
+typedef enum {
+    NMC_SEARCH_COLUMNS,
+    NMC_SEARCH_ANNOTATIONS, /* as well */
+    NMC_SEARCH_LENIENT,     /* the columns, passing over a name that is not among them */
+} NmcSearch;
+
+GArray *nmc_columns_find(NmcTable *table, const char *list, const char *option, NmcSearch search,
+                         GError **error);
 guint32 *nmc_names_order(const char *const *names);

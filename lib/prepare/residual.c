@@ -13,7 +13,8 @@
 #include "prepare/row-order.h"
 
 #define TIED_SHARE 0.1 /* with more in one value, a variable keeps its own values */
-#define SAMPLES_PER_TERM 15
+#define SAMPLES_PER_TERM 7
+#define SAMPLES_PER_SPREAD 15
 #define SCORING_STEPS 4
 #define MAX_GAIN 4
 #define MIN_VARIANCE 1e-9
@@ -225,7 +226,7 @@ static gboolean remove_trends(NmcResidual *self, gboolean categorical)
                                 : normal_below((self->high[i] - self->fit[i]) / sigma);
         self->quantiles[i] = low + nmc_random_uniform(&self->random) * (high - low);
     }
-    if (self->n_informative >= SAMPLES_PER_TERM * (covariates->n_plain + covariates->n_strata))
+    if (self->n_informative >= SAMPLES_PER_SPREAD * (covariates->n_plain + covariates->n_strata))
         level_spread(self, n_terms);
     const gsize n_blocks = count_blocks(self->n_informative);
     rank_along(self, self->fit, n_blocks);

@@ -40,11 +40,12 @@ typedef enum {
 static gboolean assign(Role *roles, Role role, NmcTable *table, const char *list,
                        const char *option, GError **error)
 {
-    g_autoptr(GArray) columns =
-        nmc_columns_find(table, list, option, g_str_equal(option, "adjust"), error);
+    /* A covariate may be an annotation, or in another table; nmcadjust reports one that is not. */
+    const NmcSearch search =
+        g_str_equal(option, "adjust") ? NMC_SEARCH_LENIENT : NMC_SEARCH_COLUMNS;
+    g_autoptr(GArray) columns = nmc_columns_find(table, list, option, search, error);
     for (guint c = 0; columns && c < columns->len; c++)
-        if (g_array_index(columns, NmcColumn, c).table == table)
-            roles[g_array_index(columns, NmcColumn, c).column] = role;
+        roles[g_array_index(columns, NmcColumn, c).column] = role;
     return columns != NULL;
 }
 

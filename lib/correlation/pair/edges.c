@@ -37,7 +37,8 @@ GArray *nmc_edges_complete(const NmcBasis *basis)
     return links;
 }
 
-static gboolean merge_repeats(GArray *links, const NmcBasis *basis, NmcJob *job, GError **error)
+static gboolean merge_repeats(GArray *links, const char *const *variables, NmcJob *job,
+                              GError **error)
 {
     nmc_edges_sort(links, nmc_edges_key_by_ends);
     NmcLink *all = (NmcLink *)links->data;
@@ -49,9 +50,8 @@ static gboolean merge_repeats(GArray *links, const NmcBasis *basis, NmcJob *job,
             return nmc_fail(error, NMC_ERROR_DATA,
                             "the graph is undirected, but it gives the edge between '%s' and '%s' "
                             "two weights, %g and %g",
-                            basis->variables[all[e].ends.source].name,
-                            basis->variables[all[e].ends.target].name, all[kept - 1].value,
-                            all[e].value);
+                            variables[all[e].ends.source], variables[all[e].ends.target],
+                            all[kept - 1].value, all[e].value);
     }
     if (kept < links->len)
         nmc_job_note(job, "repeated or reversed edges counted once: %u", links->len - kept);
@@ -59,10 +59,11 @@ static gboolean merge_repeats(GArray *links, const NmcBasis *basis, NmcJob *job,
     return TRUE;
 }
 
-/* The graph's edges as NmcLink, each once and sorted by ends. The value is the edge's weight if
+/* The graph's edges as NmcLink between @variables, each once and sorted by ends. The value is the
+ * edge's weight if
  * @weighted and it has one, and otherwise 1. Edges that cannot be used are left out with a note. */
-GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighted, NmcJob *job,
-                        GError **error)
+GArray *nmc_edges_match_names(NmcGraph *graph, const char *const *variables, gboolean weighted,
+                              NmcJob *job, GError **error)
 {
     gsize n_edges;
     const NmcEdge *edges = nmc_graph_get_edges(graph, &n_edges);
@@ -71,13 +72,15 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
     const double *weights =
         weighted ? nmc_table_find_column(nmc_graph_get_attributes(graph), "weight") : NULL;
     g_autofree gssize *found = g_new0(gssize, n_nodes + 1);
+    g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (gsize j = 0; variables[j]; j++)
+        g_hash_table_insert(index, (gpointer)variables[j], GSIZE_TO_POINTER(j + 1));
     for (gsize i = 0; i < n_nodes; i++)
-        found[i] = nmc_basis_find(basis, names[i]);
+        found[i] = (gssize)GPOINTER_TO_SIZE(g_hash_table_lookup(index, names[i])) - 1;
 
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(NmcLink));
     const char *unknown = NULL;
     gsize n_unknown = 0;
-    gsize n_unregulated = 0;
     for (gsize e = 0; e < n_edges; e++) {
         const gssize a = found[edges[e].source];
         const gssize b = found[edges[e].target];
@@ -86,10 +89,6 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
             unknown = names[a < 0 ? edges[e].source : edges[e].target];
         if (a < 0 || b < 0 || a == b)
             continue;
-        if (!nmc_basis_is_pair(basis, a, b)) {
-            n_unregulated++;
-            continue;
-        }
         const NmcLink link = {{MIN(a, b), MAX(a, b)}, weights ? weights[e] : 1};
         if (!isfinite(link.value)) {
             nmc_error_set(error, NMC_ERROR_DATA,
@@ -100,26 +99,44 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
         g_array_append_val(links, link);
     }
 
-    if (links->len + n_unregulated == 0 && unknown) {
+    if (links->len == 0 && unknown) {
         nmc_error_set(error, NMC_ERROR_DATA,
                       "no edge of the graph joins two variables of the table: the graph has names "
                       "such as '%s', and the table has '%s'",
-                      unknown, basis->variables[0].name);
+                      unknown, variables[0]);
         return NULL;
     }
     if (unknown)
         nmc_job_note(job, "edges left out for a name that is not a variable, such as '%s': %zu",
                      unknown, n_unknown);
-    if (n_unregulated > 0)
-        nmc_job_note(job, "edges left out for having no regulator: %zu", n_unregulated);
-    if (links->len + n_unknown + n_unregulated < n_edges)
+    if (links->len + n_unknown < n_edges)
         nmc_job_note(job, "edges left out for joining a variable to itself: %zu",
-                     n_edges - n_unknown - n_unregulated - links->len);
+                     n_edges - n_unknown - links->len);
     if (weights)
         nmc_job_note(job, "the graph's edges are weighted");
-    if (links->len > 0 && !merge_repeats(links, basis, job, error))
+    if (links->len > 0 && !merge_repeats(links, variables, job, error))
         return NULL;
     return g_steal_pointer(&links);
+}
+
+/* The same for a basis. If it has regulators, each edge that is kept has one. */
+GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighted, NmcJob *job,
+                        GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, basis->n_variables + 1);
+    for (gsize i = 0; i < basis->n_variables; i++)
+        names[i] = basis->variables[i].name;
+    GArray *links = nmc_edges_match_names(graph, names, weighted, job, error);
+    if (!links)
+        return NULL;
+    NmcLink *all = (NmcLink *)links->data;
+    guint kept = 0;
+    for (guint e = 0; e < links->len; e++)
+        if (nmc_basis_is_pair(basis, all[e].ends.source, all[e].ends.target))
+            all[kept++] = all[e];
+    if (kept < links->len)
+        nmc_job_note(job, "edges left out for having no regulator: %u", links->len - kept);
+    return g_array_set_size(links, kept);
 }
 
 /* A graph whose nodes are in the table's order, with the earlier end of each edge as its source.

@@ -22,6 +22,8 @@ typedef struct {
 #member, offsetof(Record, member)                                                          \
     }
 
+GArray *nmc_edges_match_names(NmcGraph *graph, const char *const *variables, gboolean weighted,
+                              NmcJob *job, GError **error);
 GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighted, NmcJob *job,
                         GError **error);
 GArray *nmc_edges_complete(const NmcBasis *basis);

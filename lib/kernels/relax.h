@@ -1,4 +1,4 @@
-/* The sweep of the low-rank semidefinite relaxation. Part of sparse.c; sparse.h says what each
+/* The sweeps of the low-rank relaxation and of annealing. Part of sparse.c; sparse.h says what each
  * function computes. */
 #pragma once
 
@@ -121,4 +121,26 @@ static double relax(float *vectors, size_t rank, const NmcSparse *matrix, float 
     if (matrix->n_rows == matrix->n_nodes && rank == usual)
         return relax_nodes(vectors, usual, *matrix, 1, momentum, lengths, (float *)registers);
     return relax_nodes(vectors, rank, *matrix, 0, momentum, lengths, field);
+}
+
+static bool anneal(float *spins, const NmcSparse *matrix, float temperature, const float *noise,
+                   uint64_t seed)
+{
+    typedef float LooseFloats VECTOR __attribute__((aligned(4)));
+    const NmcSparse own = *matrix;
+    I32s flipped = {0};
+    for (size_t i = 0; i < own.n_rows; i++) {
+        Floats field[UNIT_VECTORS];
+        gather_row(field, &own, i, spins, NMC_FLOAT_UNIT, UNIT_VECTORS);
+        seed = seed * 6364136223846793005U + 1442695040888963407U;
+        const LooseFloats *limits = (const LooseFloats *)(noise + (seed >> 48) % NMC_NOISE_SIZE);
+        Floats *spin = (Floats *)(spins + i * NMC_FLOAT_UNIT);
+        UNROLL
+        for (size_t v = 0; v < UNIT_VECTORS; v++) {
+            const I32s flip = spin[v] * field[v] < temperature * limits[v];
+            spin[v] = floats_select(flip, -spin[v], spin[v]);
+            flipped |= flip;
+        }
+    }
+    return floats_total(floats_select(flipped, floats_of(1), floats_of(0))) > 0;
 }

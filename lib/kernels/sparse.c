@@ -14,4 +14,5 @@
 const NmcSparseKernels TABLE = {
     .field = field_of,
     .relax = relax,
+    .anneal = anneal,
 };

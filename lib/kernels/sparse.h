@@ -2,11 +2,16 @@
  * each instruction set, and uses nothing but the C library. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* Rows of floats are a multiple of this long, and are aligned to 64 bytes. */
 #define NMC_FLOAT_UNIT 16
+
+/* An annealing sweep reads its random numbers at random places in a table of this many, which has
+ * NMC_FLOAT_UNIT more after them. */
+#define NMC_NOISE_SIZE 4096
 
 /* A symmetric matrix with both triangles listed by row. A node is a run of rows, and no entry joins
  * two rows of one node. A place may be listed more than once, and then its entries add up. */
@@ -28,6 +33,11 @@ typedef struct {
      * for the largest node. */
     double (*relax)(float *vectors, size_t rank, const NmcSparse *matrix, float momentum,
                     float *lengths, float *field);
+    /* One Metropolis sweep of NMC_FLOAT_UNIT replicas side by side, whose @spins are ±1. A spin
+     * flips if its product with its field is below @temperature times a number from @noise.
+     * Returns whether any did. */
+    bool (*anneal)(float *spins, const NmcSparse *matrix, float temperature, const float *noise,
+                   uint64_t seed);
 } NmcSparseKernels;
 
 extern const NmcSparseKernels nmc_sparse_kernels_portable;

@@ -5,6 +5,7 @@
 
 #define PANEL 256
 #define STRIP 1024
+#define MIRROR_ROWS 32
 
 /* The rows of a factor below one panel. */
 typedef struct {
@@ -55,4 +56,47 @@ gboolean nmc_dense_cholesky(double *matrix, gsize n, NmcJob *job)
             return FALSE;
     }
     return TRUE;
+}
+
+static void mirror_rows(double *matrix, gsize n, gsize top, gsize bottom)
+{
+    for (gsize first = top; first < bottom; first += MIRROR_ROWS)
+        for (gsize j = 0; j < MIN(first + MIRROR_ROWS, bottom); j++)
+            for (gsize i = MAX(first, j + 1); i < MIN(first + MIRROR_ROWS, bottom); i++)
+                matrix[j * n + i] = matrix[i * n + j];
+}
+
+/* Copies the lower triangle to the upper one. */
+void nmc_dense_mirror(double *matrix, gsize n)
+{
+    mirror_rows(matrix, n, 0, n);
+}
+
+typedef struct {
+    double *gram;
+    const double *rows;
+    int n;
+    int length;
+} Gram;
+
+static void multiply_strip(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
+{
+    const Gram *g = data;
+    const int top = ((g->n - 1) / PANEL - (int)task) * PANEL;
+    const int height = MIN(PANEL, g->n - top);
+    const double *own = g->rows + (gsize)top * g->length;
+    double *out = g->gram + (gsize)top * g->n;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, height, top, g->length, 1, own, g->length,
+                g->rows, g->length, 0, out, g->n);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, height, g->length, 1, own, g->length, 0,
+                out + top, g->n);
+    mirror_rows(g->gram, g->n, top, top + height);
+}
+
+/* The inner products of @n @rows of @length, in both triangles of @gram. */
+gboolean nmc_dense_gram(double *gram, const double *rows, gsize n, gsize length, NmcJob *job,
+                        GError **error)
+{
+    Gram g = {gram, rows, (int)n, (int)length};
+    return nmc_job_for_each(job, "correlating", (n + PANEL - 1) / PANEL, multiply_strip, &g, error);
 }

@@ -5,3 +5,6 @@
 #include "core/job.h"
 
 gboolean nmc_dense_cholesky(double *matrix, gsize n, NmcJob *job);
+gboolean nmc_dense_gram(double *gram, const double *rows, gsize n, gsize length, NmcJob *job,
+                        GError **error);
+void nmc_dense_mirror(double *matrix, gsize n);

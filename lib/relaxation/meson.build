@@ -4,6 +4,7 @@ lib_sources += files(
   'dense.c',
   'matrix.c',
   'relaxation.c',
+  'signs.c',
 )
 # AMD alone, which is BSD-licensed: the shared CHOLMOD library holds GPL modules.
 lib_dependencies += cc.find_library('amd', has_headers: 'suitesparse/amd.h')

@@ -9,10 +9,12 @@
 #define MOMENTUM_SWEEPS 8.0
 
 /* Some optimum has a rank below √(2n) (Pataki 1998), and in practice far below it. */
-static gsize choose_rank(gsize n_nodes, gsize asked)
+static gsize choose_rank(gsize n_nodes, int asked)
 {
+    if (asked == NMC_RANK_ONE)
+        return NMC_FLOAT_UNIT;
     if (asked > 0)
-        return (asked + NMC_FLOAT_UNIT - 1) / NMC_FLOAT_UNIT * NMC_FLOAT_UNIT;
+        return ((gsize)asked + NMC_FLOAT_UNIT - 1) / NMC_FLOAT_UNIT * NMC_FLOAT_UNIT;
     return 2 * n_nodes < (gsize)NMC_FLOAT_UNIT * NMC_FLOAT_UNIT ? NMC_FLOAT_UNIT : USUAL_RANK;
 }
 
@@ -25,8 +27,8 @@ static double dot(const float *x, const float *y, gsize n)
     return sum;
 }
 
-/* A start of rank one is a fixed point of the sweep, so it gets some noise. */
-static void place_vectors(NmcRelaxation *self, const double *start, int seed)
+/* The sweep never raises the rank, so a start needs @noise to leave rank one. */
+static void place_vectors(NmcRelaxation *self, const double *start, double noise, int seed)
 {
     const NmcSparse *sparse = &self->matrix->sparse;
     for (gsize i = 0; i < sparse->n_nodes; i++) {
@@ -34,7 +36,7 @@ static void place_vectors(NmcRelaxation *self, const double *start, int seed)
         const gsize row = sparse->rows[i];
         const gsize size = (sparse->rows[i + 1] - row) * self->rank;
         float *own = self->vectors + row * self->rank;
-        const double spread = START_NOISE * sqrt(12 / (double)size);
+        const double spread = noise * sqrt(12 / (double)size);
         for (gsize k = 0; k < size; k++)
             own[k] = (float)(spread * (nmc_random_uniform(&random) - 0.5));
         for (gsize k = 0; start && k * self->rank < size; k++)
@@ -82,7 +84,7 @@ NmcRelaxation *nmc_relaxation_solve(const NmcBlockMatrix *matrix, const double *
                                    "the relaxation's vectors", error);
     if (!self->vectors)
         return NULL;
-    place_vectors(self, start, settings->seed);
+    place_vectors(self, start, settings->rank == NMC_RANK_ONE ? 0 : START_NOISE, settings->seed);
 
     gsize largest = 1;
     for (gsize i = 0; i < sparse->n_nodes; i++)

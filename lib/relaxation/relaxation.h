@@ -18,6 +18,10 @@ typedef struct {
     int seed;
 } NmcRelaxationSettings;
 
+/* As a rank, with a start: stay at rank one, and so climb to a local optimum of the problem itself.
+ * nmc_relaxation_round() then gives that point, or its negative. */
+#define NMC_RANK_ONE (-1)
+
 typedef struct {
     const NmcBlockMatrix *matrix;
     gsize rank;

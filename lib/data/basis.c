@@ -38,6 +38,18 @@ NmcBasis *nmc_basis_new(NmcTable *table, NmcVariable *variables, gsize n_variabl
     return self;
 }
 
+/* A new value with the same members. It shares the table and the storage. */
+NmcBasis *nmc_basis_copy(const NmcBasis *self)
+{
+    NmcBasis *copy = g_object_new(NMC_TYPE_BASIS, NULL);
+    const gsize start = offsetof(NmcBasis, table);
+    memcpy((char *)copy + start, (const char *)self + start, sizeof *self - start);
+    g_object_ref(copy->table);
+    g_ptr_array_ref(copy->storage);
+    copy->variables = g_memdup2(self->variables, self->n_variables * sizeof *self->variables);
+    return copy;
+}
+
 /* The variable's index, or -1. */
 gssize nmc_basis_find(const NmcBasis *self, const char *name)
 {

@@ -56,6 +56,7 @@ struct _NmcBasis {
 
 NmcBasis *nmc_basis_new(NmcTable *table, NmcVariable *variables, gsize n_variables,
                         GPtrArray *storage);
+NmcBasis *nmc_basis_copy(const NmcBasis *self);
 gssize nmc_basis_find(const NmcBasis *self, const char *name);
 GStrv nmc_basis_copy_names(const NmcBasis *self);
 

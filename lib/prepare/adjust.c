@@ -142,7 +142,8 @@ static NmcTable *build_table(Work *work, GError **error)
     return table;
 }
 
-static void record(const GArray *named, const NmcCovariates *covariates, NmcJob *job)
+static void record(NmcTable *table, const GArray *named, const NmcCovariates *covariates,
+                   NmcJob *job)
 {
     g_autofree const char **names = g_new(const char *, named->len);
     for (guint c = 0; c < named->len; c++) {
@@ -150,7 +151,8 @@ static void record(const GArray *named, const NmcCovariates *covariates, NmcJob 
         names[c] = nmc_table_get_names(column.table)[column.column];
     }
     nmc_job_record(job, "adjusted", g_variant_new_strv(names, named->len));
-    nmc_job_record(job, NMC_FACT_DEGREES, g_variant_new_uint64(nmc_residual_degrees(covariates)));
+    const gsize degrees = nmc_adjusted_degrees(table) + nmc_residual_degrees(covariates);
+    nmc_job_record(job, NMC_FACT_DEGREES, g_variant_new_uint64(degrees));
 }
 
 static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, GError **error)
@@ -180,7 +182,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
     if (!done)
         return NULL;
     drop_determined(&work, job);
-    record(named, covariates, job);
+    record(table, named, covariates, job);
     return (NmcValue *)build_table(&work, error);
 }
 

@@ -47,7 +47,7 @@ pipeline_dir = get_option('datadir') / 'nmc' / 'pipelines'
 plugin_dir = get_option('libdir') / 'gstreamer-1.0'
 config = configuration_data()
 config.set_quoted('NMC_VERSION', meson.project_version())
-config.set_quoted('NMC_BINDIR', get_option('prefix') / get_option('bindir'))
+config.set_quoted('NMC_STOCK_PLUGIN_DIR', gstreamer.get_variable('pluginsdir', default_value: ''))
 config.set_quoted('NMC_PREFIX', get_option('prefix'))
 config.set_quoted('NMC_LIB_DIR', get_option('libdir'))
 config.set_quoted('NMC_PIPELINE_DIR', pipeline_dir)

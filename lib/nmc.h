@@ -1,6 +1,8 @@
 /* libnmc: nonlinear association networks. */
 #pragma once
 
+#include "api/method.h"
+#include "api/values.h"
 #include "core/error.h"
 #include "core/operation.h"
 #include "core/text.h"

@@ -1,6 +1,6 @@
 libnmcgst = shared_library(
   'nmcgst-1.0',
-  files('base/element.c', 'base/flow.c', 'base/links.c', 'base/meta.c'),
+  files('base/element.c', 'base/flow.c', 'base/links.c', 'base/meta.c', 'base/pads.c'),
   dependencies: [nmc_dep, gstreamer],
   gnu_symbol_visibility: 'hidden',
   version: '0.1.0',

@@ -1,34 +1,20 @@
-/* A pipeline, and the arguments and options that set its elements' properties. */
+/* A pipeline, and the command line that sets its elements' properties. */
 #pragma once
 
 #include <gst/gst.h>
 
-typedef struct {
-    GstElement *element;
-    GParamSpec *spec;
-} Target;
-
-typedef struct {
-    char *name;
-    char *help;      /* NULL for its property's own */
-    GArray *targets; /* of Target */
-    char *text;      /* what the user gave */
-    gboolean flag;
-} Binding;
+#include "api/recipe.h"
 
 typedef struct {
     char *usage;
-    char *summary;
+    NmcRecipe *recipe;
     GstElement *pipeline;
-    GPtrArray *arguments; /* of Binding */
-    GPtrArray *options;
     gboolean quiet;
     gboolean wants_help;
 } Command;
 
-Command *command_new(const char *usage, const char *description, GError **error);
-Binding *command_add_binding(GPtrArray *bindings, const char *name, const char *help);
-Binding *command_find_option(const Command *command, const char *name);
+Command *command_new(const char *usage, NmcRecipe *taken, GError **error);
+Command *command_load(const char *usage, const char *path, GError **error);
 gboolean command_parse(Command *command, GStrv words, GError **error);
 void command_print_help(const Command *command);
 GPtrArray *command_list_elements(const Command *command);

@@ -69,52 +69,17 @@ void console_progress(const char *stage, double fraction)
     fprintf(stderr, ERASE_LINE "%.*s", size.ws_col > 0 ? size.ws_col - 1 : 79, line->str);
 }
 
-/* One entry of a help page: a term, and its text wrapped beside it. */
+/* One entry of a help page: a term, and its text wrapped beside it. Two spaces or more part
+ * them, which tools/reference.py relies on. */
 void console_entry(const char *term, const char *text)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     int column = printf("  %-*s", TERM_WIDTH - 3, term);
     for (gsize i = 0; words[i]; i++) {
-        if (column + 1 + (int)strlen(words[i]) > HELP_WIDTH || (i == 0 && column >= TERM_WIDTH))
+        if (column + 1 + (int)strlen(words[i]) > HELP_WIDTH ||
+            (i == 0 && (int)strlen(term) >= TERM_WIDTH - 3))
             column = printf("\n%*s", TERM_WIDTH - 1, "") - 1;
         column += printf(" %s", words[i]);
     }
     putchar('\n');
-}
-
-/* What to type for a property: a placeholder, or its choices. */
-char *console_describe_value(GParamSpec *spec)
-{
-    if (!G_IS_PARAM_SPEC_ENUM(spec))
-        return g_strdup(G_IS_PARAM_SPEC_STRING(spec)
-                            ? (g_str_equal(spec->name, "location") ? "PATH" : "TEXT")
-                        : G_IS_PARAM_SPEC_DOUBLE(spec)  ? "X"
-                        : G_IS_PARAM_SPEC_BOOLEAN(spec) ? "true|false"
-                                                        : "N");
-    const GEnumClass *choices = G_PARAM_SPEC_ENUM(spec)->enum_class;
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < choices->n_values; i++)
-        g_string_append_printf(text, "%s%s", i > 0 ? "|" : "", choices->values[i].value_nick);
-    return g_string_free(text, FALSE);
-}
-
-/* @help, or else the property's own, and the value that @owner has now as its default. */
-char *console_describe_property(GParamSpec *spec, GObject *owner, const char *help)
-{
-    GString *text = g_string_new(help ? help : g_param_spec_get_blurb(spec));
-    g_auto(GValue) value = G_VALUE_INIT;
-    if (owner && (spec->flags & G_PARAM_READABLE))
-        g_object_get_property(owner, spec->name, &value);
-    if (G_VALUE_HOLDS_INT(&value))
-        g_string_append_printf(text, " (default %d)", g_value_get_int(&value));
-    else if (G_VALUE_HOLDS_DOUBLE(&value))
-        g_string_append_printf(text, " (default %g)", g_value_get_double(&value));
-    else if (G_VALUE_HOLDS_STRING(&value) && g_value_get_string(&value))
-        g_string_append_printf(text, " (default %s)", g_value_get_string(&value));
-    else if (G_VALUE_HOLDS_ENUM(&value))
-        g_string_append_printf(
-            text, " (default %s)",
-            g_enum_get_value(G_PARAM_SPEC_ENUM(spec)->enum_class, g_value_get_enum(&value))
-                ->value_nick);
-    return g_string_free(text, FALSE);
 }

@@ -8,5 +8,3 @@ void console_progress(const char *stage, double fraction);
 void console_clear_progress(void);
 
 void console_entry(const char *term, const char *text);
-char *console_describe_value(GParamSpec *spec);
-char *console_describe_property(GParamSpec *spec, GObject *owner, const char *help);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "api/property.h"
 #include "console.h"
 #include "element.h"
 
@@ -45,7 +46,7 @@ static void print_pads(const NmcOperationInfo *info)
 
 static void print_property(GstElement *element, GParamSpec *spec)
 {
-    g_autofree char *value = console_describe_value(spec);
+    g_autofree char *value = nmc_property_describe_value(spec);
     g_autofree char *term = g_strconcat(spec->name, "=", value, NULL);
     g_autoptr(GString) help = g_string_new(g_param_spec_get_blurb(spec));
     if (G_IS_PARAM_SPEC_INT(spec))
@@ -54,7 +55,7 @@ static void print_property(GstElement *element, GParamSpec *spec)
     else if (G_IS_PARAM_SPEC_DOUBLE(spec))
         g_string_append_printf(help, ". From %g to %g", G_PARAM_SPEC_DOUBLE(spec)->minimum,
                                G_PARAM_SPEC_DOUBLE(spec)->maximum);
-    g_autofree char *text = console_describe_property(spec, G_OBJECT(element), help->str);
+    g_autofree char *text = nmc_property_describe(spec, G_OBJECT(element), help->str);
     console_entry(term, text);
 }
 

@@ -1,4 +1,5 @@
 /* The launcher. A command is a pipeline file; nothing here knows any one method. */
+#include <cblas.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,28 +8,20 @@
 #include "console.h"
 #include "inspect.h"
 #include "nmc.h"
-#include "paths.h"
-#include "pipeline-file.h"
+#include "plugins.h"
 #include "runner.h"
 
 #define EXIT_USAGE 2
 
-static char *name_command(const char *path)
-{
-    char *name = g_path_get_basename(path);
-    *strrchr(name, '.') = '\0';
-    return name;
-}
-
 static void print_help(void)
 {
-    g_autoptr(GPtrArray) paths = paths_list_pipelines();
+    g_auto(GStrv) names = nmc_recipe_list();
     printf("Usage: nmc COMMAND [ARGUMENT...] [OPTION...]\n\n"
            "Find nonlinear association networks in a table of measurements.\n\nCommands:\n");
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *name = name_command(paths->pdata[i]);
-        g_autofree char *summary = pipeline_file_read_summary(paths->pdata[i]);
-        console_entry(name, summary ? summary : "");
+    for (gsize i = 0; names[i]; i++) {
+        g_autofree char *path = nmc_recipe_find(names[i]);
+        g_autoptr(NmcRecipe) recipe = nmc_recipe_load(path, NULL);
+        console_entry(names[i], recipe && recipe->summary ? recipe->summary : "");
     }
     console_entry("run FILE", "Run your own pipeline file, with its arguments and options.");
     console_entry("launch DESCRIPTION", "Run a pipeline that is written as for gst-launch-1.0.");
@@ -58,7 +51,7 @@ static gboolean run_file(GStrv words, GError **error)
         return nmc_fail(error, NMC_ERROR_USAGE,
                         "nmc run needs a pipeline file as its first argument");
     g_autofree char *usage = g_strconcat("run ", words[1], NULL);
-    return execute(pipeline_file_load(words[1], usage, error), words + 1, error);
+    return execute(command_load(usage, words[1], error), words + 1, error);
 }
 
 static gboolean takes_value(const char *option)
@@ -88,28 +81,26 @@ static gboolean launch(GStrv words, GError **error)
             g_string_replace(part, " ", "\\ ", 0);
         g_string_append_printf(description, "%s ", part->str);
     }
-    return execute(command_new("launch DESCRIPTION", description->str, error),
+    return execute(command_new("launch DESCRIPTION", nmc_recipe_new(description->str), error),
                    (GStrv)options->pdata, error);
 }
 
 static gboolean inspect(GStrv words, GError **error)
 {
+    plugins_load_available();
     if (!words[1])
         inspect_list();
     for (gsize i = 1; words[i]; i++)
-        if (!inspect_element(words[i], error))
+        if (!plugins_load(words[i], error) || !inspect_element(words[i], error))
             return FALSE;
     return TRUE;
 }
 
 static gboolean run_shipped(GStrv words, GError **error)
 {
-    g_autoptr(GPtrArray) paths = paths_list_pipelines();
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *name = name_command(paths->pdata[i]);
-        if (g_str_equal(name, words[0]))
-            return execute(pipeline_file_load(paths->pdata[i], name, error), words, error);
-    }
+    g_autofree char *path = nmc_recipe_find(words[0]);
+    if (path)
+        return execute(command_load(words[0], path, error), words, error);
     return nmc_fail(error, NMC_ERROR_USAGE, "unknown %s '%s'; see nmc --help",
                     *words[0] == '-' ? "option" : "command", words[0]);
 }
@@ -132,11 +123,24 @@ static gboolean dispatch(GStrv words, GError **error)
         printf("nmc %s\n", NMC_VERSION);
         return TRUE;
     }
-    return gst_init_check(NULL, NULL, error) && paths_load_plugins(error) && handler(words, error);
+    return plugins_start(handler != run_shipped, error) && handler(words, error);
+}
+
+/* Not in every build of OpenBLAS. */
+int blas_thread_shutdown_(void) __attribute__((weak));
+
+/* OpenBLAS starts a thread for each processor as it loads. nmc never uses them, and each would spin
+ * for a tenth of a second before it slept. */
+static void stop_blas_threads(void)
+{
+    openblas_set_num_threads(1);
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
+    stop_blas_threads();
     /* A closed pipe or a file size limit is then an error like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

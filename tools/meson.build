@@ -5,11 +5,10 @@ launcher = executable(
     'console.c',
     'inspect.c',
     'main.c',
-    'paths.c',
-    'pipeline-file.c',
+    'plugins.c',
     'runner.c',
   ),
-  dependencies: nmcgst_dep,
+  dependencies: [nmcgst_dep, openblas],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )

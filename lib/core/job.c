@@ -51,6 +51,12 @@ GVariant *nmc_job_end(NmcJob *job, const char *name, GVariant *parameters, GVari
     return g_variant_ref_sink(g_variant_dict_end(&step));
 }
 
+/* NULL for a job that no operation started. */
+GObject *nmc_job_get_operation(const NmcJob *job)
+{
+    return job->operation;
+}
+
 void nmc_job_free(NmcJob *job)
 {
     g_variant_builder_clear(&job->facts);
@@ -92,6 +98,21 @@ GType nmc_job_get_wanted_type(const NmcJob *job)
 GCancellable *nmc_job_get_cancellable(const NmcJob *job)
 {
     return job->cancellable;
+}
+
+/**
+ * nmc_job_get_state: (skip)
+ * @job: a job of an operation that takes a stream
+ * @size: the size of its state
+ * @destroy: frees the state, with g_free() last
+ *
+ * Returns: (transfer none): memory that starts as zeros, and lasts until the stream is reset
+ */
+gpointer nmc_job_get_state(NmcJob *job, gsize size, GDestroyNotify destroy)
+{
+    if (!g_object_get_data(job->operation, NMC_JOB_STATE_KEY))
+        g_object_set_data_full(job->operation, NMC_JOB_STATE_KEY, g_malloc0(size), destroy);
+    return g_object_get_data(job->operation, NMC_JOB_STATE_KEY);
 }
 
 /**

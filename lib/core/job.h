@@ -22,13 +22,19 @@ typedef struct NmcJob NmcJob;
  */
 typedef void (*NmcTaskFunc)(gsize task, guint thread, gpointer data);
 
+#ifndef __GI_SCANNER__
+#define NMC_JOB_STATE_KEY "nmc-state"
 NmcJob *nmc_job_new(GObject *operation, guint threads, GType wanted, GCancellable *cancellable);
 GVariant *nmc_job_end(NmcJob *job, const char *name, GVariant *parameters, GVariant *sources);
+GObject *nmc_job_get_operation(const NmcJob *job);
 void nmc_job_free(NmcJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NmcJob, nmc_job_free)
+#endif
 
 NMC_API guint nmc_job_get_threads(const NmcJob *job);
 NMC_API GType nmc_job_get_wanted_type(const NmcJob *job);
 NMC_API GCancellable *nmc_job_get_cancellable(const NmcJob *job);
+NMC_API gpointer nmc_job_get_state(NmcJob *job, gsize size, GDestroyNotify destroy);
 
 NMC_API gboolean nmc_job_for_each(NmcJob *job, const char *stage, gsize n_tasks, NmcTaskFunc func,
                                   gpointer data, GError **error);
@@ -42,7 +48,5 @@ NMC_API void nmc_job_report(NmcJob *job, const char *text);
 NMC_API void nmc_job_record(NmcJob *job, const char *key, GVariant *fact);
 NMC_API void nmc_job_record_dropped(NmcJob *job, const char *name, const char *reason);
 NMC_API void nmc_job_record_input(NmcJob *job, guint64 device, guint64 inode);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NmcJob, nmc_job_free)
 
 G_END_DECLS

@@ -9,6 +9,7 @@ lib_sources += files(
   'paths.c',
   'random.c',
   'sort.c',
+  'team.c',
   'text.c',
   'value.c',
 )

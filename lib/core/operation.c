@@ -188,7 +188,14 @@ char *nmc_port_describe(const NmcPort *port)
     return g_string_free(text, FALSE);
 }
 
-static gboolean port_accepts(const NmcPort *port, GType type)
+/**
+ * nmc_port_accepts: (skip)
+ * @port: an input or output
+ * @type: a subtype of [class@Value]
+ *
+ * Returns: whether values of that type pass through it
+ */
+gboolean nmc_port_accepts(const NmcPort *port, GType type)
 {
     for (gsize i = 0; i < NMC_MAX_PORT_TYPES && port->types[i]; i++)
         if (g_type_is_a(type, port->types[i]()))
@@ -203,11 +210,23 @@ static gboolean port_accepts(const NmcPort *port, GType type)
  */
 void nmc_operation_want(NmcOperation *self, GType type)
 {
-    g_return_if_fail(NMC_IS_OPERATION(self) && port_accepts(&get_info(self)->output, type));
+    g_return_if_fail(NMC_IS_OPERATION(self) && nmc_port_accepts(&get_info(self)->output, type));
     NmcOperationPrivate *priv = nmc_operation_get_instance_private(self);
     g_mutex_lock(&priv->lock);
     priv->wanted = type;
     g_mutex_unlock(&priv->lock);
+}
+
+/**
+ * nmc_operation_reset:
+ * @self: an operation that is not running
+ *
+ * Makes an operation that takes a stream forget what it has seen.
+ */
+void nmc_operation_reset(NmcOperation *self)
+{
+    g_return_if_fail(NMC_IS_OPERATION(self));
+    g_object_set_data(G_OBJECT(self), NMC_JOB_STATE_KEY, NULL);
 }
 
 static void snapshot_clear(Snapshot *snapshot)
@@ -274,7 +293,8 @@ static gboolean check_inputs(const NmcOperationInfo *info, NmcValue *const *inpu
 {
     for (gsize i = 0; i < nmc_operation_info_count_inputs(info); i++) {
         const NmcPort *port = &info->inputs[i];
-        if (inputs[i] ? port_accepts(port, G_OBJECT_TYPE(inputs[i])) : port->optional)
+        if (inputs[i] ? nmc_port_accepts(port, G_OBJECT_TYPE(inputs[i]))
+                      : port->optional || info->streams)
             continue;
         g_autofree char *kinds = nmc_port_describe(port);
         return nmc_fail(error, NMC_ERROR_USAGE, "input '%s' of %s needs a %s, and got %s%s",

@@ -34,6 +34,9 @@ typedef struct {
  * @check: (nullable): refuses settings that cannot work, before any data flows
  * @run: does the work. An absent input is %NULL. It returns a new value, or an input that it
  *   passes through, or %NULL: for failure if it sets the error, and otherwise for no output.
+ * @streams: whether its one input is a stream that it keeps state of, in nmc_job_get_state(). It
+ *   is run on each piece, then without an input for as long as it gives a value. Empty bytes are
+ *   the end of the stream.
  *
  * All that there is to declare about a method.
  */
@@ -47,6 +50,9 @@ typedef struct {
     gsize settings_size;
     gboolean (*check)(gconstpointer settings, GError **error);
     NmcValue *(*run)(gconstpointer settings, NmcValue *const *inputs, NmcJob *job, GError **error);
+    gboolean streams;
+    /*< private >*/
+    gpointer reserved[4];
 } NmcOperationInfo;
 
 /* The members of an NmcOperationInfo that describe @table and the file's `Settings`. */
@@ -84,9 +90,11 @@ struct _NmcOperationClass {
 NMC_API GType nmc_operation_register(const char *type_name, const NmcOperationInfo *info);
 NMC_API const NmcOperationInfo *nmc_operation_type_get_info(GType type);
 NMC_API gsize nmc_operation_info_count_inputs(const NmcOperationInfo *info);
+NMC_API gboolean nmc_port_accepts(const NmcPort *port, GType type);
 NMC_API char *nmc_port_describe(const NmcPort *port);
 
 NMC_API void nmc_operation_want(NmcOperation *self, GType type);
+NMC_API void nmc_operation_reset(NmcOperation *self);
 NMC_API gboolean nmc_operation_check(NmcOperation *self, GError **error);
 NMC_API gboolean nmc_operation_run(NmcOperation *self, NmcValue *const *inputs, gsize n_inputs,
                                    NmcValue **output, GCancellable *cancellable, GError **error);

@@ -49,7 +49,7 @@ gboolean nmc_team_sum(NmcJob *job, guint64 *counts, gsize length, GError **error
         return TRUE;
     g_autoptr(GPtrArray) all = exchange(job, counts, length * sizeof *counts, error);
     for (guint r = 0; all && r < all->len; r++) {
-        const guint64 *theirs = g_bytes_get_region(all->pdata[r], sizeof *counts, 0, length, NULL);
+        const guint64 *theirs = g_bytes_get_region(all->pdata[r], sizeof *counts, 0, length);
         if (!theirs && length > 0)
             return nmc_fail(error, NMC_ERROR_DATA, "rank %u is not running the same job", r);
         for (gsize i = 0; r != team->rank && i < length; i++)

@@ -1,0 +1,6 @@
+lib_sources += files(
+  'lines.c',
+  'rows.c',
+  'window.c',
+)
+operations += ['window']

@@ -52,7 +52,7 @@ static void on_note(GstElement *element, const char *text)
  * @self: an element
  * @error: return location for an error
  *
- * The element also makes this check itself, on its way to READY and to PAUSED.
+ * It changes nothing. The element also makes this check itself, on its way to READY and to PAUSED.
  *
  * Returns: whether its links and properties can work
  */
@@ -72,6 +72,8 @@ static GstStateChangeReturn change_state(GstElement *element, GstStateChange cha
         nmc_gst_flow_post_error(flow, error);
         return GST_STATE_CHANGE_FAILURE;
     }
+    if (change == GST_STATE_CHANGE_NULL_TO_READY || change == GST_STATE_CHANGE_READY_TO_PAUSED)
+        nmc_gst_links_unblock(NMC_GST_ELEMENT(element));
     if (change == GST_STATE_CHANGE_READY_TO_PAUSED && !nmc_gst_flow_start(flow)) {
         nmc_gst_flow_join(flow);
         return GST_STATE_CHANGE_FAILURE;
@@ -198,4 +200,16 @@ const NmcOperationInfo *nmc_gst_element_get_info(NmcGstElement *self)
 {
     g_return_val_if_fail(NMC_GST_IS_ELEMENT(self), NULL);
     return NMC_OPERATION_GET_CLASS(get_private(self)->operation)->info;
+}
+
+/**
+ * nmc_gst_element_get_operation:
+ * @self: an element
+ *
+ * Returns: (transfer none): the operation that it runs
+ */
+NmcOperation *nmc_gst_element_get_operation(NmcGstElement *self)
+{
+    g_return_val_if_fail(NMC_GST_IS_ELEMENT(self), NULL);
+    return get_private(self)->operation;
 }

@@ -29,6 +29,7 @@ struct _NmcGstElementClass {
 
 NMC_API gboolean nmc_gst_element_register(GstPlugin *plugin, GType operation_type);
 NMC_API gboolean nmc_gst_element_check(NmcGstElement *self, GError **error);
+NMC_API NmcOperation *nmc_gst_element_get_operation(NmcGstElement *self);
 NMC_API const NmcOperationInfo *nmc_gst_element_get_info(NmcGstElement *self);
 
 G_END_DECLS

@@ -1,39 +1,9 @@
 /* Pads only queue their values, and each element computes on a thread of its own, so the branches
  * of a tee cannot wait for each other. The operation runs whenever every input has a new value or
  * has ended, and an input that has ended repeats its last one. */
-#include "flow.h"
+#include "pads.h"
 
-#define QUEUE_LIMIT 2
 #define FAILED_KEY "nmc-failed" /* on the pipeline, once any element has posted an error */
-
-typedef struct {
-    NmcGstFlow *flow;
-    const NmcPort *port;
-    GstPad *pad;
-    GQueue queue; /* of NmcValue, or NULL for "absent" */
-    GOutputStream *bytes;
-    gboolean started;
-    gboolean ended;
-    NmcValue *current;
-} Input;
-
-struct NmcGstFlow {
-    GstElement *element;
-    NmcOperation *operation;
-    const NmcOperationInfo *info;
-    GstPad *output;
-    Input inputs[NMC_MAX_INPUTS];
-    gsize n_inputs;
-    GThread *thread;
-    GCancellable *cancellable;
-    GMutex lock;
-    GCond changed;
-    GstFlowReturn state; /* what the pads answer */
-    gboolean playing;
-    gboolean has_played;
-    gboolean owes_result; /* it is running, or has never run */
-    gboolean has_pushed;
-};
 
 static GObject *find_pipeline(const NmcGstFlow *flow)
 {
@@ -53,100 +23,23 @@ void nmc_gst_flow_post_error(NmcGstFlow *flow, const GError *error)
                              gst_message_new_error(GST_OBJECT(flow->element), printable, NULL));
 }
 
-static void set_state(NmcGstFlow *flow, GstFlowReturn state)
+/* Returns FALSE if a flush or an earlier end makes @state void. */
+static gboolean set_state(NmcGstFlow *flow, GstFlowReturn state)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
-    if (flow->state == GST_FLOW_OK || state == GST_FLOW_FLUSHING)
+    const gboolean holds = flow->state == GST_FLOW_OK && flow->n_flushes == 0;
+    if (holds)
         flow->state = state;
     g_cond_broadcast(&flow->changed);
+    return holds;
 }
 
-static GstFlowReturn fail(NmcGstFlow *flow, const GError *error)
+GstFlowReturn nmc_gst_flow_fail(NmcGstFlow *flow, const GError *error)
 {
-    if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    if (!g_cancellable_is_cancelled(flow->cancellable))
         nmc_gst_flow_post_error(flow, error);
     set_state(flow, GST_FLOW_ERROR);
     return GST_FLOW_ERROR;
-}
-
-/* A stock source pushes as soon as it is paused, which is too early to post an error. */
-static GstFlowReturn fail_once_playing(NmcGstFlow *flow, const GError *error)
-{
-    g_mutex_lock(&flow->lock);
-    while (flow->state == GST_FLOW_OK && !flow->playing)
-        g_cond_wait(&flow->changed, &flow->lock);
-    const GstFlowReturn state = flow->state;
-    g_mutex_unlock(&flow->lock);
-    return state == GST_FLOW_OK ? fail(flow, error) : state;
-}
-
-static GstFlowReturn enqueue(Input *input, NmcValue *value)
-{
-    NmcGstFlow *flow = input->flow;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
-    while (flow->state == GST_FLOW_OK && input->queue.length >= QUEUE_LIMIT)
-        g_cond_wait(&flow->changed, &flow->lock);
-    if (flow->state == GST_FLOW_OK)
-        g_queue_push_tail(&input->queue, value ? g_object_ref(value) : NULL);
-    input->started = TRUE;
-    g_cond_broadcast(&flow->changed);
-    return flow->state;
-}
-
-static gboolean collect_bytes(Input *input, GstBuffer *buffer, GError **error)
-{
-    GstMapInfo map;
-    if (!gst_buffer_map(buffer, &map, GST_MAP_READ))
-        return nmc_fail(error, NMC_ERROR_DATA, "a buffer cannot be read");
-    const gboolean done = map.size == 0 || g_output_stream_write_all(input->bytes, map.data,
-                                                                     map.size, NULL, NULL, error);
-    gst_buffer_unmap(buffer, &map);
-    return done;
-}
-
-static GstFlowReturn on_buffer(GstPad *pad, GstObject *parent, GstBuffer *taken)
-{
-    Input *input = gst_pad_get_element_private(pad);
-    g_autoptr(GstBuffer) buffer = taken;
-    g_autoptr(GError) error = NULL;
-    NmcValue *value;
-    const gboolean has_value = nmc_gst_buffer_get_value(buffer, &value);
-    if (has_value && !input->bytes)
-        return enqueue(input, value);
-    if (!has_value && input->bytes)
-        return collect_bytes(input, buffer, &error) ? GST_FLOW_OK
-                                                    : fail_once_playing(input->flow, error);
-    g_autofree char *kinds = nmc_port_describe(input->port);
-    nmc_error_set(&error, NMC_ERROR_USAGE, "%s takes a %s, but got %s; put %s before it",
-                  GST_OBJECT_NAME(parent), kinds, has_value ? "a value" : "bytes",
-                  has_value ? "nmcformat" : "nmcparse");
-    return fail_once_playing(input->flow, error);
-}
-
-/* The output is a stream of its own, so no event is passed on. */
-static gboolean on_event(GstPad *pad, G_GNUC_UNUSED GstObject *parent, GstEvent *taken)
-{
-    Input *input = gst_pad_get_element_private(pad);
-    g_autoptr(GstEvent) event = taken;
-    if (GST_EVENT_TYPE(event) != GST_EVENT_EOS)
-        return TRUE;
-    if (input->bytes && !g_output_stream_is_closed(input->bytes)) {
-        g_output_stream_close(input->bytes, NULL, NULL);
-        g_autoptr(NmcBytes) bytes = nmc_bytes_new(
-            g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(input->bytes)));
-        enqueue(input, NMC_VALUE(bytes));
-    }
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&input->flow->lock);
-    input->ended = TRUE;
-    g_cond_broadcast(&input->flow->changed);
-    return TRUE;
-}
-
-static gboolean on_upstream_event(G_GNUC_UNUSED GstPad *pad, G_GNUC_UNUSED GstObject *parent,
-                                  GstEvent *taken)
-{
-    g_autoptr(GstEvent) event = taken;
-    return GST_EVENT_TYPE(event) != GST_EVENT_SEEK;
 }
 
 static gboolean is_ready(const NmcGstFlow *flow)
@@ -154,18 +47,27 @@ static gboolean is_ready(const NmcGstFlow *flow)
     for (gsize i = 0; i < flow->n_inputs; i++)
         if (flow->inputs[i].queue.length == 0 && !flow->inputs[i].ended)
             return FALSE;
-    return flow->playing;
+    return flow->playing && flow->state == GST_FLOW_OK && flow->n_flushes == 0 && !flow->seeking;
 }
 
-/* Waits for the next set of inputs. Returns GST_FLOW_EOS when there will be no more. */
+/* Waits for the next set of inputs, or their end. Returns FALSE when the element stops. */
+static gboolean wait_for_inputs(NmcGstFlow *flow)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
+    flow->busy = FALSE;
+    g_cond_broadcast(&flow->changed);
+    while (!flow->stopped && !is_ready(flow))
+        g_cond_wait(&flow->changed, &flow->lock);
+    flow->busy = !flow->stopped;
+    return flow->busy;
+}
+
+/* Returns GST_FLOW_EOS when there will be no more. */
 static GstFlowReturn take_inputs(NmcGstFlow *flow, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
-    while (flow->state == GST_FLOW_OK && !is_ready(flow))
-        g_cond_wait(&flow->changed, &flow->lock);
-    if (flow->state != GST_FLOW_OK)
-        return flow->state;
-    for (Input *input = flow->inputs; input < flow->inputs + flow->n_inputs; input++) {
+    gboolean flushed_away = FALSE;
+    for (NmcGstInput *input = flow->inputs; input < flow->inputs + flow->n_inputs; input++) {
         if (!input->started) {
             nmc_error_set(error, NMC_ERROR_DATA, "input '%s' of %s ended without any data",
                           input->port->name, GST_OBJECT_NAME(flow->element));
@@ -174,10 +76,13 @@ static GstFlowReturn take_inputs(NmcGstFlow *flow, GError **error)
         if (input->queue.length > 0) {
             g_clear_object(&input->current);
             input->current = g_queue_pop_head(&input->queue);
+            input->flushed = FALSE;
             flow->owes_result = TRUE;
         }
+        flushed_away = flushed_away || input->flushed;
     }
     g_cond_broadcast(&flow->changed);
+    flow->owes_result = flow->owes_result && !flushed_away;
     return flow->owes_result ? GST_FLOW_OK : GST_FLOW_EOS;
 }
 
@@ -195,7 +100,7 @@ static GType choose_output(const NmcGstFlow *flow)
     return first;
 }
 
-static GstFlowReturn push(NmcGstFlow *flow, NmcValue *value, GType type, GError **error)
+static void push_headers(NmcGstFlow *flow, GType type)
 {
     if (!flow->has_pushed) {
         g_autofree char *id = g_strdup_printf("%s/%08x", flow->info->name, g_random_int());
@@ -205,24 +110,25 @@ static GstFlowReturn push(NmcGstFlow *flow, NmcValue *value, GType type, GError 
     }
     g_autoptr(GstCaps) caps = nmc_gst_caps_new(type);
     gst_pad_push_event(flow->output, gst_event_new_caps(caps));
-    if (!flow->has_pushed) {
+    if (!flow->has_segment) {
         GstSegment segment;
         gst_segment_init(&segment, GST_FORMAT_BYTES);
         gst_pad_push_event(flow->output, gst_event_new_segment(&segment));
     }
-    flow->has_pushed = TRUE;
+    flow->has_pushed = flow->has_segment = TRUE;
+}
 
-    const GstFlowReturn result = gst_pad_push(
-        flow->output, NMC_IS_BYTES(value)
-                          ? gst_buffer_new_wrapped_bytes(nmc_bytes_get_contents(NMC_BYTES(value)))
-                          : nmc_gst_buffer_new(value));
+static GstFlowReturn push(NmcGstFlow *flow, NmcValue *value, GType type, GError **error)
+{
+    push_headers(flow, type);
+    const GstFlowReturn result = gst_pad_push(flow->output, nmc_gst_buffer_new(value));
     if (result == GST_FLOW_NOT_LINKED || result == GST_FLOW_NOT_NEGOTIATED)
         nmc_error_set(error, NMC_ERROR_USAGE, "%s gives a %s, and nothing after it takes that",
                       GST_OBJECT_NAME(flow->element), nmc_value_type_get_kind(type));
     return result;
 }
 
-static GstFlowReturn run_once(NmcGstFlow *flow, GError **error)
+static GstFlowReturn run(NmcGstFlow *flow, GError **error)
 {
     NmcValue *inputs[NMC_MAX_INPUTS];
     for (gsize i = 0; i < flow->n_inputs; i++)
@@ -230,15 +136,20 @@ static GstFlowReturn run_once(NmcGstFlow *flow, GError **error)
     const GType wanted = flow->output ? choose_output(flow) : G_TYPE_NONE;
     if (flow->output)
         nmc_operation_want(flow->operation, wanted);
-    g_autoptr(NmcValue) value = NULL;
-    if (!nmc_operation_run(flow->operation, inputs, flow->n_inputs, &value, flow->cancellable,
-                           error))
-        return GST_FLOW_ERROR;
-    g_mutex_lock(&flow->lock);
-    flow->owes_result = FALSE;
-    g_mutex_unlock(&flow->lock);
-    return flow->output ? push(flow, value, value ? G_OBJECT_TYPE(value) : wanted, error)
-                        : GST_FLOW_OK;
+    for (gsize n_inputs = flow->n_inputs;; n_inputs = 0) {
+        g_autoptr(NmcValue) value = NULL;
+        if (!nmc_operation_run(flow->operation, inputs, n_inputs, &value, flow->cancellable, error))
+            return GST_FLOW_ERROR;
+        g_mutex_lock(&flow->lock);
+        flow->owes_result = FALSE;
+        g_mutex_unlock(&flow->lock);
+        if (!flow->output || (flow->info->streams && !value))
+            return GST_FLOW_OK;
+        const GstFlowReturn result =
+            push(flow, value, value ? G_OBJECT_TYPE(value) : wanted, error);
+        if (result != GST_FLOW_OK || !flow->info->streams)
+            return result;
+    }
 }
 
 static void post_end(const NmcGstFlow *flow)
@@ -246,33 +157,25 @@ static void post_end(const NmcGstFlow *flow)
     gst_element_post_message(flow->element, gst_message_new_eos(GST_OBJECT(flow->element)));
 }
 
+/* The thread outlasts the end of the stream, because a flush starts that again. */
 static gpointer work(gpointer data)
 {
     NmcGstFlow *flow = data;
-    g_autoptr(GError) error = NULL;
-    GstFlowReturn result = GST_FLOW_OK;
-    while (result == GST_FLOW_OK) {
-        result = take_inputs(flow, &error);
+    while (wait_for_inputs(flow)) {
+        g_autoptr(GError) error = NULL;
+        GstFlowReturn result = take_inputs(flow, &error);
         if (result == GST_FLOW_OK)
-            result = run_once(flow, &error);
+            result = run(flow, &error);
+        if (error) {
+            nmc_gst_flow_fail(flow, error);
+        } else if (result != GST_FLOW_OK && set_state(flow, result) && result == GST_FLOW_EOS) {
+            if (flow->output)
+                gst_pad_push_event(flow->output, gst_event_new_eos());
+            else
+                post_end(flow);
+        }
     }
-    for (gsize i = 0; i < flow->n_inputs; i++)
-        g_clear_object(&flow->inputs[i].current);
-    if (error) {
-        fail(flow, error);
-        return NULL;
-    }
-    set_state(flow, result);
-    if (result == GST_FLOW_EOS && flow->output)
-        gst_pad_push_event(flow->output, gst_event_new_eos());
-    else if (result == GST_FLOW_EOS)
-        post_end(flow);
     return NULL;
-}
-
-static GstPad *create_pad(GstElement *element, const char *name)
-{
-    return gst_pad_new_from_template(gst_element_get_pad_template(element, name), name);
 }
 
 NmcGstFlow *nmc_gst_flow_new(GstElement *element, NmcOperation *operation)
@@ -284,23 +187,11 @@ NmcGstFlow *nmc_gst_flow_new(GstElement *element, NmcOperation *operation)
     flow->n_inputs = nmc_operation_info_count_inputs(flow->info);
     flow->cancellable = g_cancellable_new();
     flow->state = GST_FLOW_FLUSHING;
+    flow->stopped = TRUE;
+    g_mutex_init(&flow->flush_lock);
     g_mutex_init(&flow->lock);
     g_cond_init(&flow->changed);
-    for (gsize i = 0; i < flow->n_inputs; i++) {
-        Input *input = &flow->inputs[i];
-        input->flow = flow;
-        input->port = &flow->info->inputs[i];
-        input->pad = create_pad(element, input->port->name);
-        gst_pad_set_element_private(input->pad, input);
-        gst_pad_set_chain_function(input->pad, on_buffer);
-        gst_pad_set_event_function(input->pad, on_event);
-        gst_element_add_pad(element, input->pad);
-    }
-    if (flow->info->output.types[0]) {
-        flow->output = create_pad(element, "src");
-        gst_pad_set_event_function(flow->output, on_upstream_event);
-        gst_element_add_pad(element, flow->output);
-    }
+    nmc_gst_pads_create(flow);
     GST_OBJECT_FLAG_SET(element, (flow->output ? 0 : GST_ELEMENT_FLAG_SINK) |
                                      (flow->n_inputs > 0 ? 0 : GST_ELEMENT_FLAG_SOURCE));
     return flow;
@@ -309,15 +200,15 @@ NmcGstFlow *nmc_gst_flow_new(GstElement *element, NmcOperation *operation)
 /* Before the pads become active. */
 gboolean nmc_gst_flow_start(NmcGstFlow *flow)
 {
-    for (Input *input = flow->inputs; input < flow->inputs + flow->n_inputs; input++) {
+    for (NmcGstInput *input = flow->inputs; input < flow->inputs + flow->n_inputs; input++) {
         input->started = input->ended = !gst_pad_is_linked(input->pad);
-        if (input->port->types[0]() == NMC_TYPE_BYTES)
-            input->bytes = g_memory_output_stream_new_resizable();
+        input->flushing = input->flushed = input->framed = FALSE;
     }
     g_object_set_data(find_pipeline(flow), FAILED_KEY, NULL);
     g_cancellable_reset(flow->cancellable);
     flow->state = GST_FLOW_OK;
-    flow->playing = flow->has_played = flow->has_pushed = FALSE;
+    flow->n_flushes = 0;
+    flow->stopped = flow->playing = flow->has_played = flow->has_pushed = flow->has_segment = FALSE;
     flow->owes_result = TRUE;
     g_autoptr(GError) error = NULL;
     flow->thread = g_thread_try_new(flow->info->name, work, flow, &error);
@@ -342,14 +233,11 @@ void nmc_gst_flow_set_playing(NmcGstFlow *flow, gboolean playing)
 /* Before the pads become inactive, which waits for a pad that is blocked. */
 void nmc_gst_flow_cancel(NmcGstFlow *flow)
 {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flow->lock);
     g_cancellable_cancel(flow->cancellable);
-    set_state(flow, GST_FLOW_FLUSHING);
-}
-
-static void release_value(gpointer value)
-{
-    if (value)
-        g_object_unref(value);
+    flow->stopped = TRUE;
+    flow->state = GST_FLOW_FLUSHING;
+    g_cond_broadcast(&flow->changed);
 }
 
 /* After the pads have become inactive. Stopping short of a result is an error, unless one has been
@@ -358,9 +246,10 @@ void nmc_gst_flow_join(NmcGstFlow *flow)
 {
     g_clear_pointer(&flow->thread, g_thread_join);
     for (gsize i = 0; i < flow->n_inputs; i++) {
-        g_queue_clear_full(&flow->inputs[i].queue, release_value);
-        g_clear_object(&flow->inputs[i].bytes);
+        nmc_gst_input_empty(&flow->inputs[i]);
+        g_clear_object(&flow->inputs[i].current);
     }
+    nmc_operation_reset(flow->operation);
     if (flow->owes_result && flow->has_played &&
         !g_object_get_data(find_pipeline(flow), FAILED_KEY)) {
         g_autoptr(GError) error = g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED,
@@ -372,6 +261,7 @@ void nmc_gst_flow_join(NmcGstFlow *flow)
 void nmc_gst_flow_free(NmcGstFlow *flow)
 {
     g_object_unref(flow->cancellable);
+    g_mutex_clear(&flow->flush_lock);
     g_mutex_clear(&flow->lock);
     g_cond_clear(&flow->changed);
     g_free(flow);

@@ -10,6 +10,7 @@ typedef struct {
     gboolean loops;
     gboolean reaches_end; /* a source or a sink */
     const char *byte_sink;
+    gboolean unblocks; /* turns off the prerolling of the sinks that it reaches */
 } Walk;
 
 static void follow(Walk *walk, GstPad *pad, gboolean carries_values);
@@ -44,9 +45,7 @@ static void follow(Walk *walk, GstPad *pad, gboolean carries_values)
         walk->reaches_end = TRUE;
     if (element && carries_values && writes_bytes(element))
         walk->byte_sink = GST_OBJECT_NAME(element);
-    /* A sink that waits to preroll blocks the other branches of a tee, and nothing prerolls here.
-     */
-    if (element && walk->direction == GST_PAD_SRC && GST_OBJECT_FLAG_IS_SET(element, end) &&
+    if (element && walk->unblocks && GST_OBJECT_FLAG_IS_SET(element, end) &&
         g_object_class_find_property(G_OBJECT_GET_CLASS(element), "async"))
         g_object_set(element, "async", FALSE, NULL);
     walk->loops = walk->loops || element == walk->origin;
@@ -117,6 +116,16 @@ gboolean nmc_gst_links_check(NmcGstElement *element, GError **error)
         if (!check_input(GST_ELEMENT(element), &info->inputs[i], error))
             return FALSE;
     return !info->output.types[0] || check_output(GST_ELEMENT(element), &info->output, error);
+}
+
+/* A sink that waits to preroll blocks the other branches of a tee, and nothing prerolls here. */
+void nmc_gst_links_unblock(NmcGstElement *element)
+{
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(GST_ELEMENT(element), "src");
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Walk walk = {.direction = GST_PAD_SRC, .seen = seen, .unblocks = TRUE};
+    if (pad)
+        follow(&walk, pad, FALSE);
 }
 
 static void hold_byte_sink(G_GNUC_UNUSED GstPad *pad, GstPad *peer, gpointer linked)

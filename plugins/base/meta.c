@@ -26,11 +26,14 @@ static void meta_free(GstMeta *meta, G_GNUC_UNUSED GstBuffer *buffer)
 }
 
 static gboolean meta_transform(GstBuffer *copy, GstMeta *meta, G_GNUC_UNUSED GstBuffer *buffer,
-                               GQuark type, G_GNUC_UNUSED gpointer data)
+                               GQuark type, gpointer data)
 {
-    if (GST_META_TRANSFORM_IS_COPY(type))
+    /* A part of a file's bytes is no longer that file. */
+    const gboolean whole =
+        GST_META_TRANSFORM_IS_COPY(type) && !((GstMetaTransformCopy *)data)->region;
+    if (whole)
         attach(copy, ((ValueMeta *)meta)->value);
-    return GST_META_TRANSFORM_IS_COPY(type);
+    return whole;
 }
 
 /* Without tags, stock elements keep the meta when they copy a buffer. */
@@ -52,11 +55,14 @@ static const GstMetaInfo *get_meta_info(void)
  * nmc_gst_buffer_new:
  * @value: (nullable): a value, or %NULL for "absent"
  *
- * Returns: (transfer full): a buffer that carries it
+ * Returns: (transfer full): a buffer that carries it. Bytes are also the buffer's own contents.
  */
 GstBuffer *nmc_gst_buffer_new(NmcValue *value)
 {
-    GstBuffer *buffer = gst_buffer_new();
+    GBytes *contents = NMC_IS_BYTES(value) ? nmc_bytes_get_contents(NMC_BYTES(value)) : NULL;
+    GstBuffer *buffer = contents && g_bytes_get_size(contents) > 0
+                            ? gst_buffer_new_wrapped_bytes(contents)
+                            : gst_buffer_new();
     attach(buffer, value);
     return buffer;
 }

@@ -1,4 +1,4 @@
-/* The first edges of a graph, lined up for a terminal. */
+/* The first rows of a result's main finding, lined up for a terminal. */
 #include "core/text.h"
 #include "io/write/sheet.h"
 #include "io/write/writers.h"
@@ -7,6 +7,17 @@
 #define DIGITS 3
 #define MAX_NAME 32
 #define TAIL 12
+
+/* The first of these that a result has is shown; with none, its first part if that is a graph. */
+static const struct {
+    const char *part;
+    const char *title;
+    gsize n_columns; /* as many as fit a terminal */
+} findings[] = {
+    {"survival", "Survival, the smallest p first", 7},
+    {"overview", "Largest modules", 7},
+    {"components", "Components", 6},
+};
 
 static char *shorten(const char *text)
 {
@@ -41,33 +52,43 @@ static void set_cell(GString *cell, NmcSheet *sheet, gsize line, gsize column)
     nmc_sheet_append(sheet, cell, line - 1, column, "NA");
 }
 
-/* Empty unless @value is a graph. */
-char *nmc_write_preview(NmcValue *value)
+static char *line_up(NmcValue *value, const char *title, gsize max_columns)
 {
-    if (!NMC_IS_GRAPH(value))
-        return g_strdup("");
     g_autoptr(NmcSheet) sheet = nmc_sheet_new(value, shorten, DIGITS, "Inf");
     if (sheet->n_rows == 0)
-        return g_strdup("No edges.\n");
+        return g_strdup(NMC_IS_GRAPH(value) ? "No edges.\n" : "");
+    const gsize n_columns = MIN(sheet->n_columns, max_columns);
     const gsize n_lines = MIN(sheet->n_rows, ROWS) + 1;
     g_autoptr(GString) cell = g_string_new(NULL);
-    g_autofree gsize *widths = g_new0(gsize, sheet->n_columns);
-    for (gsize i = 0; i < n_lines * sheet->n_columns; i++) {
-        set_cell(cell, sheet, i / sheet->n_columns, i % sheet->n_columns);
-        widths[i % sheet->n_columns] = MAX(widths[i % sheet->n_columns], display_width(cell->str));
+    g_autofree gsize *widths = g_new0(gsize, n_columns);
+    for (gsize i = 0; i < n_lines * n_columns; i++) {
+        set_cell(cell, sheet, i / n_columns, i % n_columns);
+        widths[i % n_columns] = MAX(widths[i % n_columns], display_width(cell->str));
     }
 
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "Strongest edges (%zu of %zu):\n", n_lines - 1, sheet->n_rows);
-    for (gsize i = 0; i < n_lines * sheet->n_columns; i++) {
-        const gsize j = i % sheet->n_columns;
-        set_cell(cell, sheet, i / sheet->n_columns, j);
+    g_string_printf(text, "%s (%zu of %zu):\n", title, n_lines - 1, sheet->n_rows);
+    for (gsize i = 0; i < n_lines * n_columns; i++) {
+        const gsize j = i % n_columns;
+        set_cell(cell, sheet, i / n_columns, j);
         const int padding = (int)(widths[j] - display_width(cell->str));
-        if (j < sheet->n_keys)
+        if (sheet->columns[j].labels && j + 1 < n_columns)
             g_string_append_printf(text, "  %s%*s", cell->str, padding, "");
         else
             g_string_append_printf(text, "  %*s%s", padding, "", cell->str);
-        g_string_append(text, j + 1 == sheet->n_columns ? "\n" : "");
+        g_string_append(text, j + 1 == n_columns ? "\n" : "");
     }
     return g_string_free(text, FALSE);
+}
+
+/* Empty if there is nothing to show. */
+char *nmc_write_preview(NmcResult *result)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(findings); i++) {
+        NmcValue *part = nmc_result_find(result, findings[i].part);
+        if (NMC_IS_TABLE(part))
+            return line_up(part, findings[i].title, findings[i].n_columns);
+    }
+    NmcValue *first = nmc_result_get_part(result, 0);
+    return NMC_IS_GRAPH(first) ? line_up(first, "Strongest edges", G_MAXSIZE) : g_strdup("");
 }

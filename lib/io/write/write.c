@@ -117,8 +117,7 @@ static void write_folder(const char *path, NmcValue *value, NmcJob *job, GError 
                        value);
     if (!nmc_folder_write(path, result, value, choose_digits(value), job, error))
         return;
-    g_autofree char *preview =
-        NMC_IS_RESULT(value) ? nmc_write_preview(nmc_result_get_part(result, 0)) : g_strdup("");
+    g_autofree char *preview = NMC_IS_RESULT(value) ? nmc_write_preview(result) : g_strdup("");
     g_autofree char *shown = nmc_text_printable(path);
     g_autofree char *names = list_parts(result);
     g_autofree char *report =

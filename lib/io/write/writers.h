@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/model.h"
+#include "data/result.h"
 #include "io/write/output.h"
 
 typedef enum {
@@ -23,5 +24,5 @@ void nmc_write_json(NmcOutput *output, NmcValue *value);
 void nmc_write_model(NmcOutput *output, NmcModel *model);
 void nmc_write_graphml(NmcOutput *output, NmcGraph *graph);
 void nmc_write_dot(NmcOutput *output, NmcGraph *graph);
-char *nmc_write_preview(NmcValue *value);
+char *nmc_write_preview(NmcResult *result);
 char *nmc_json_quote(const char *text);

@@ -6,7 +6,6 @@ commands = [
   'gaussian',
   'graphical',
   'maxcut',
-  'merge',
   'modules',
   'network',
   'pairs',

@@ -22,7 +22,7 @@ static GPtrArray *exchange(NmcJob *job, gconstpointer data, gsize size, GError *
     g_autoptr(GBytes) own = g_bytes_new_static(data, size);
     GPtrArray *all = team->exchange(team, own, job, error);
     if (all)
-        nmc_job_record(job, "ranks", g_variant_new_uint32(team->size));
+        nmc_job_record(job, "ranks", g_variant_new_uint64(team->size));
     return all;
 }
 

@@ -1,5 +1,7 @@
 #include "data/model.h"
 
+#include <math.h>
+
 struct _NmcModel {
     NmcValue parent;
     NmcTransform *transforms;
@@ -121,6 +123,19 @@ GStrv nmc_model_copy_adjusted(NmcModel *self)
 {
     g_autoptr(GVariant) fact = nmc_value_lookup_fact(NMC_VALUE(self), "adjusted");
     return fact ? g_variant_dup_strv(fact, NULL) : g_strdupv(self->adjusted);
+}
+
+/**
+ * nmc_transform_standardise:
+ * @transform: a transform that is linear, or has a slope
+ * @number: a cell
+ *
+ * Returns: @number less the center, over the scale; NaN if it is infinite
+ */
+double nmc_transform_standardise(const NmcTransform *transform, double number)
+{
+    /* Halved, so that the difference cannot overflow. */
+    return isinf(number) ? NAN : (number / 2 - transform->center / 2) / transform->scale * 2;
 }
 
 /**

@@ -19,6 +19,7 @@ G_BEGIN_DECLS
  * @maximum: the largest number in the fit
  * @center: what a linear transform subtracts
  * @scale: what it then divides by
+ * @slope: a transform with values adds this many times the linear one
  * @view: (nullable): in a model of several tables, the one that holds the variable, such as "x"
  *
  * One variable's fitted function. It holds no samples. It is linear if it has no values.
@@ -33,9 +34,11 @@ typedef struct {
     double maximum;
     double center;
     double scale;
+    double slope;
     char *view;
 } NmcTransform;
 
+NMC_API double nmc_transform_standardise(const NmcTransform *transform, double number);
 NMC_API NmcTransform nmc_transform_copy(const NmcTransform *transform);
 
 /**

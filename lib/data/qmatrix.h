@@ -19,6 +19,7 @@ NMC_API G_DECLARE_FINAL_TYPE(NmcQMatrix, nmc_qmatrix, NMC, QMATRIX, NmcValue)
 struct _NmcQMatrix {
     NmcValue parent;
     NmcBasis *basis;
+    NmcQMatrix *origin; /* that it was made from, if any. It owns the arrays that they share. */
     gboolean complete;
     gsize n_edges;
     NmcEdge *edges;  /* indices into the basis. NULL for a complete graph without blocks. */
@@ -30,6 +31,8 @@ struct _NmcQMatrix {
     double lambda;           /* the weight of each transform's correlation with its variable */
     const NmcLine *lines;    /* for each variable, if lambda is not 0 */
 };
+
+NmcQMatrix *nmc_qmatrix_borrow(NmcQMatrix *origin);
 
 /* [source's dim][target's stride], or if @transposed [target's dim][source's stride]. */
 static inline const double *nmc_qmatrix_get_block(const NmcQMatrix *self, gsize edge,

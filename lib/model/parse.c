@@ -101,6 +101,14 @@ static gboolean is_index(double number, gsize count)
     return number >= 0 && number < (double)count && number == floor(number);
 }
 
+static gboolean read_line(NmcTransform *transform, JsonObject *entry, GError **error)
+{
+    transform->center = as_number(member(entry, "center"));
+    transform->scale = as_number(member(entry, "scale"));
+    return (!isnan(transform->center) && fabs(transform->scale) > 0) ||
+           refuse(error, "it needs a center, and a scale other than 0");
+}
+
 static gboolean read_steps(NmcTransform *transform, JsonObject *entry, GError **error)
 {
     g_autofree double *range = copy_numbers(member(entry, "range"), 2);
@@ -112,15 +120,11 @@ static gboolean read_steps(NmcTransform *transform, JsonObject *entry, GError **
     for (gsize i = 2; i < transform->n_values; i++)
         if (transform->cuts[i - 1] < transform->cuts[i - 2])
             return refuse(error, "its cuts do not rise");
-    return TRUE;
-}
-
-static gboolean read_line(NmcTransform *transform, JsonObject *entry, GError **error)
-{
-    transform->center = as_number(member(entry, "center"));
-    transform->scale = as_number(member(entry, "scale"));
-    return (!isnan(transform->center) && fabs(transform->scale) > 0) ||
-           refuse(error, "it needs a center, and a scale other than 0");
+    if (!member(entry, "slope"))
+        return TRUE;
+    transform->slope = as_number(member(entry, "slope"));
+    return isnan(transform->slope) ? refuse(error, "its slope is not a number")
+                                   : read_line(transform, entry, error);
 }
 
 static gboolean is_plain_word(const char *text)

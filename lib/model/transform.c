@@ -21,8 +21,7 @@ static gsize evaluate_numbers(const NmcTransform *transform, const double *numbe
 {
     if (transform->n_values == 0) {
         for (gsize s = 0; s < n_rows; s++)
-            values[s] =
-                isinf(numbers[s]) ? NAN : (numbers[s] - transform->center) / transform->scale;
+            values[s] = nmc_transform_standardise(transform, numbers[s]);
         return 0;
     }
     gsize outside = 0;
@@ -30,6 +29,8 @@ static gsize evaluate_numbers(const NmcTransform *transform, const double *numbe
         outside += numbers[s] < transform->minimum || numbers[s] > transform->maximum;
     for (gsize s = 0; s < n_rows; s += BATCH)
         find_steps(transform, numbers + s, MIN(BATCH, n_rows - s), values + s);
+    for (gsize s = 0; transform->slope != 0 && s < n_rows; s++)
+        values[s] += transform->slope * nmc_transform_standardise(transform, numbers[s]);
     return outside;
 }
 

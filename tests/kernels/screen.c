@@ -34,7 +34,7 @@ static guint *screen_grades(const NmcBasis *basis, const NmcKernels *kernels, Nm
     g_autoptr(NmcScreen) screen = nmc_screen_new(basis, kernels, job, NULL);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(NmcCandidate));
     NmcSieve sieve = {.candidates = candidates};
-    g_assert_true(nmc_screen_run(screen, &sieve, keep_all, NULL, job, NULL));
+    g_assert_true(nmc_screen_run(screen, NMC_ALL_PAIRS, &sieve, keep_all, NULL, job, NULL));
     g_assert_cmpuint(candidates->len, ==, nmc_basis_count_pairs(basis));
 
     guint *grades = g_new0(guint, basis->n_variables * basis->n_variables);

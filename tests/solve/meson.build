@@ -1,2 +1,2 @@
-library_tests += ['solve/solve']
+library_tests += ['solve/partition', 'solve/solve', 'solve/theory']
 portable_tests += ['solve/relevance']

@@ -47,9 +47,9 @@ static double correlate(NmcTable *transformed, NmcEdge ends)
 
 static void test_result_is_consistent(void)
 {
-    for (guint32 trial = 0; trial < 4; trial++) {
-        g_autoptr(NmcBasis) basis = random_basis(trial, trial < 2 ? 12 : 70, DATA_MIXED, FALSE);
-        g_autoptr(NmcResult) fit = solve(basis, NULL, trial % 2);
+    for (guint32 trial = 0; trial < 6; trial++) {
+        g_autoptr(NmcBasis) basis = random_basis(trial, trial < 3 ? 12 : 70, DATA_MIXED, FALSE);
+        g_autoptr(NmcResult) fit = solve(basis, NULL, trial % 3);
         gsize n_edges;
         const NmcEdge *edges = nmc_graph_get_edges(edges_of(fit), &n_edges);
         const double *found = edge_column(fit, "correlation");
@@ -59,7 +59,8 @@ static void test_result_is_consistent(void)
             assert_near(found[e],
                         correlate(NMC_TABLE(nmc_result_find(fit, "transformed")), edges[e]), 1e-10);
             g_assert_true(e == 0 || fabs(found[e]) <= fabs(found[e - 1]));
-            value += trial % 2 ? fabs(found[e]) : found[e];
+            const double terms[] = {found[e], fabs(found[e]), found[e] * found[e]};
+            value += terms[trial % 3];
         }
         assert_near(number_fact(fit, "value"), value, 1e-8);
     }
@@ -100,15 +101,17 @@ static GArray *weighted_ring(const NmcBasis *basis)
 
 /* The objective after each of a few sweeps. */
 static void trace_sweeps(NmcBasis *basis, const GArray *links, gboolean store,
-                         NmcObjective objective, double *values, gsize n_sweeps)
+                         NmcObjective objective, double lambda, double *values, gsize n_sweeps)
 {
     g_autoptr(NmcJob) job = nmc_job_new(NULL, 1, G_TYPE_NONE, NULL);
-    g_autoptr(NmcQMatrix) q = nmc_blocks_build(basis, links, store, job, NULL);
+    g_autoptr(NmcQMatrix) plain = nmc_blocks_build(basis, links, store, job, NULL);
+    g_autoptr(NmcQMatrix) q =
+        lambda > 0 ? nmc_blocks_regularise(plain, lambda, job, NULL) : g_object_ref(plain);
     g_autoptr(NmcAdjacency) adjacency = nmc_adjacency_new(q, NULL);
     g_auto(NmcComponents) components = nmc_components_find(adjacency);
     g_autoptr(NmcSweeper) sweeper = nmc_sweeper_new(adjacency, objective, job, NULL);
     g_auto(NmcSolution) solution;
-    nmc_solution_init(&solution, basis);
+    nmc_solution_init(&solution, q->basis);
     g_assert_cmpuint(components.count, ==, 1);
     nmc_sweeper_load(sweeper, solution.coefficients, components.nodes, components.first[1]);
     for (gsize i = 0; i < n_sweeps; i++) {
@@ -119,13 +122,13 @@ static void trace_sweeps(NmcBasis *basis, const GArray *links, gboolean store,
 
 static void test_forms_agree_and_rise(void)
 {
-    for (guint32 trial = 0; trial < 8; trial++) {
-        g_autoptr(NmcBasis) basis = random_basis(trial, 14, DATA_MIXED, trial >= 4);
+    for (guint32 trial = 0; trial < 24; trial++) {
+        g_autoptr(NmcBasis) basis = random_basis(trial, 14, DATA_MIXED, trial % 8 >= 4);
         g_autoptr(GArray) links = trial % 4 < 2 ? weighted_ring(basis) : NULL;
         double on_blocks[12];
         double on_samples[12];
-        trace_sweeps(basis, links, TRUE, trial % 2, on_blocks, 12);
-        trace_sweeps(basis, links, FALSE, trial % 2, on_samples, 12);
+        trace_sweeps(basis, links, TRUE, trial % 3, trial % 2 * 0.3, on_blocks, 12);
+        trace_sweeps(basis, links, FALSE, trial % 3, trial % 2 * 0.3, on_samples, 12);
         for (gsize i = 0; i < 12; i++) {
             assert_near(on_blocks[i], on_samples[i], 1e-8);
             g_assert_true(i == 0 || on_blocks[i] >= on_blocks[i - 1] - 1e-12);

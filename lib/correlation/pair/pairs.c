@@ -24,6 +24,8 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
     const NmcBasis *basis = NMC_BASIS(inputs[0]);
     const NmcQuota quota = {settings->fdr, 0, settings->top > 0 ? (gsize)settings->top : G_MAXSIZE,
                             0};
+    if (nmc_is_shard(basis))
+        return nmc_scan_shard(basis, (NmcGraph *)inputs[1], quota, job, error);
     g_auto(NmcScan) scan = {0};
     if (!nmc_scan_run(&scan, basis, (NmcGraph *)inputs[1], quota, job, error))
         return NULL;

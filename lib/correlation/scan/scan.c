@@ -3,24 +3,16 @@
 #include <math.h>
 
 #include "core/sort.h"
+#include "core/team.h"
+#include "correlation/scan/fingerprint.h"
 #include "correlation/scan/neighbours.h"
 
 /* When the strongest pairs are wanted whatever their q, q is exact at least up to here. */
 #define USUAL_FDR 0.05
 
-typedef struct {
-    NmcPairPool *pool;
-    GArray *pairs;
-    gsize batch;
-} Describing;
-
-static void describe_batch(gsize task, guint thread, gpointer data)
+static void describe(gpointer pair, guint thread, gpointer pool)
 {
-    const Describing *describing = data;
-    NmcPairWork *work = nmc_pair_pool_get(describing->pool, thread);
-    const gsize end = MIN((task + 1) * describing->batch, describing->pairs->len);
-    for (gsize e = task * describing->batch; e < end; e++)
-        nmc_pair_describe(work, &g_array_index(describing->pairs, NmcPair, e));
+    nmc_pair_describe(nmc_pair_pool_get(pool, thread), pair);
 }
 
 /* In this order a few sources stay in cache while each of their targets is fetched once. */
@@ -69,17 +61,32 @@ static void apply_quota(NmcScan *scan, const GArray *tested, const NmcQuota *quo
     }
 }
 
+static NmcQuota seek(NmcQuota quota)
+{
+    return quota.fdr < 1 ? quota : (NmcQuota){USUAL_FDR, quota.most, quota.most, 0};
+}
+
+/* In place of nmc_scan_run() if nmc_is_shard(): the result that the merge reads. */
+NmcValue *nmc_scan_shard(const NmcBasis *basis, NmcGraph *only, NmcQuota quota, NmcJob *job,
+                         GError **error)
+{
+    const NmcQuota sought = seek(quota);
+    if (!only)
+        return (NmcValue *)nmc_search_shard(basis, &sought, job, error);
+    nmc_error_set(error, NMC_ERROR_USAGE, "shards divide the scan of all pairs, not of a --graph");
+    return NULL;
+}
+
 /* Scans the edges of @only, or every pair if that is NULL. q counts all the pairs scanned. */
 gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQuota quota,
                       NmcJob *job, GError **error)
 {
     g_autoptr(GArray) links = only ? nmc_edges_match(only, basis, FALSE, job, error) : NULL;
-    if (only && !links)
+    if ((only && !links) || !nmc_fingerprint_agree(basis, links ? links->data : NULL, links ? links->len * sizeof(NmcLink) : 0, job, error))
         return FALSE;
     scan->n_tested = links ? links->len : nmc_basis_count_pairs(basis);
 
-    const NmcQuota sought =
-        quota.fdr < 1 ? quota : (NmcQuota){USUAL_FDR, quota.most, quota.most, 0};
+    const NmcQuota sought = seek(quota);
     g_autoptr(GArray) tested = links || sought.least >= scan->n_tested
                                    ? nmc_search_listed(basis, links, job, error)
                                    : nmc_search_all(basis, &sought, job, error);
@@ -90,9 +97,7 @@ gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQ
 
     nmc_edges_sort(scan->pairs, key_by_tile);
     g_autoptr(NmcPairPool) pool = nmc_pair_pool_new(basis, job);
-    Describing describing = {pool, scan->pairs, nmc_pair_batch_size(basis)};
-    const gsize n_tasks = (scan->pairs->len + describing.batch - 1) / describing.batch;
-    if (!nmc_job_for_each(job, "measuring edges", n_tasks, describe_batch, &describing, error))
+    if (!nmc_team_fill(job, "measuring edges", scan->pairs, nmc_pair_batch_size(basis), describe, pool, error))
         return FALSE;
     nmc_scan_sort(scan->pairs);
     nmc_job_record(job, "pairs_tested", g_variant_new_uint64(scan->n_tested));

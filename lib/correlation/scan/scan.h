@@ -3,6 +3,7 @@
 
 #include "correlation/pair/pair.h"
 #include "correlation/scan/search.h"
+#include "correlation/scan/shard.h"
 
 typedef struct {
     GArray *pairs; /* of NmcPair: by rising p, then by falling mc */
@@ -13,6 +14,7 @@ typedef struct {
 
 gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQuota quota,
                       NmcJob *job, GError **error);
+NmcValue *nmc_scan_shard(const NmcBasis *basis, NmcGraph *only, NmcQuota quota, NmcJob *job, GError **error);
 void nmc_scan_sort(GArray *pairs);
 void nmc_scan_clear(NmcScan *scan);
 

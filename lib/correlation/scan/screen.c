@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/sort.h"
+#include "core/team.h"
 #include "correlation/pair/law.h"
 
 /* Grades and bins of scores are the top 16 bits of a float: 128 steps to each doubling. */
@@ -13,12 +14,15 @@
 
 #define SAMPLES_PER_TASK 4000000 /* rows times samples: a few milliseconds */
 #define TALL_BLOCK 8             /* rows that share one chunk of a panel while it is in cache */
+#define TASKS_PER_SHARE 4        /* of one panel that go to one shard and rank, to pay for packing it */
 
 /* Variables first to end, in the screen's order. They have one shape. */
 typedef struct {
     gsize first;
     gsize end;
     gsize first_task;
+    gsize group;   /* the panel that it would be part of with the most lanes */
+    gboolean gaps; /* it, or a row that it meets, has missing cells */
 } Panel;
 
 typedef struct {
@@ -31,9 +35,10 @@ typedef struct {
 struct NmcScreen {
     const NmcBasis *basis;
     const NmcKernels *kernels;
-    /* Variables sorted by shape. Each panel meets the rows before it, and those with missing cells
-     * come late, so that no complete pair pays for them. */
+    /* Any regulators, then the others, each sorted by shape. A panel meets the rows before it, and
+     * those with missing cells come late, so that no complete pair pays for them. */
     guint32 *order;
+    gsize n_rows; /* the regulators, or all variables */
     NmcScreenRow *rows;
     guint32 *starts;
     gsize starts_per_row;
@@ -46,6 +51,8 @@ struct NmcScreen {
 
 typedef struct {
     const NmcScreen *screen;
+    NmcPortion portion;
+    const NmcTeam *team;
     Scratch *scratch;
     NmcSieve *sieves;
     NmcDrainFunc drain;
@@ -152,18 +159,30 @@ static void arrange(NmcScreen *screen)
     for (gsize i = 0; i < n; i++) {
         const NmcLookup *test = basis->variables[i].test.lookup;
         screen->order[i] = i;
-        keys[i] = (is_screened(test) ? 0 : 1 << 10) |
+        keys[i] = (basis->variables[i].regulator ? 0 : 1 << 11) | (is_screened(test) ? 0 : 1 << 10) |
                   (nmc_basis_has_gaps(basis, &basis->variables[i]) ? 1 << 9 : 0) |
                   (test->smooth ? 1 << 8 : 0) | test->n_cells;
     }
     nmc_sort_indices(screen->order, n, keys, keys + n);
 
+    gboolean rows_have_gaps = FALSE;
+    gsize group_first = 0;
     for (Panel panel = {0}; panel.first < n; panel.first = panel.end) {
+        const NmcVariable *lead = variable_at(screen, panel.first);
+        const guint64 key = keys[screen->order[panel.first]];
         while (panel.end < MIN(n, panel.first + screen->kernels->lanes) &&
-               keys[screen->order[panel.end]] == keys[screen->order[panel.first]])
+               keys[screen->order[panel.end]] == key)
             panel.end++;
+        if (key != keys[screen->order[group_first]] ||
+            panel.first == group_first + NMC_SCREEN_MAX_LANES) {
+            group_first = panel.first;
+            panel.group++;
+        }
+        panel.gaps = rows_have_gaps || nmc_basis_has_gaps(basis, lead);
+        rows_have_gaps = panel.first < screen->n_rows ? panel.gaps : rows_have_gaps;
         panel.first_task = screen->n_tasks;
-        screen->n_tasks += (panel.end + screen->rows_per_task - 1) / screen->rows_per_task;
+        screen->n_tasks +=
+            (MIN(panel.end, screen->n_rows) + screen->rows_per_task - 1) / screen->rows_per_task;
         g_array_append_val(screen->panels, panel);
     }
 }
@@ -171,14 +190,15 @@ static void arrange(NmcScreen *screen)
 NmcScreen *nmc_screen_new(const NmcBasis *basis, const NmcKernels *kernels, NmcJob *job,
                           GError **error)
 {
-    const gsize n = basis->n_variables;
+    const gsize n = basis->n_regulators > 0 ? basis->n_regulators : basis->n_variables;
     g_autoptr(NmcScreen) screen = g_new0(NmcScreen, 1);
+    screen->n_rows = n;
     screen->basis = basis;
     screen->kernels = kernels;
     screen->n_chunks = (basis->n_samples + NMC_SCREEN_CHUNK - 1) / NMC_SCREEN_CHUNK;
     screen->rows_per_task = CLAMP(SAMPLES_PER_TASK / basis->n_samples, TALL_BLOCK, 2048);
     screen->starts_per_row = screen->n_chunks * (NMC_SCREEN_MAX_CELLS + 1) + 1;
-    screen->order = g_new(guint32, n);
+    screen->order = g_new(guint32, basis->n_variables);
     screen->rows = g_new0(NmcScreenRow, n);
     screen->starts = g_new(guint32, n * screen->starts_per_row);
     screen->panels = g_array_new(FALSE, FALSE, sizeof(Panel));
@@ -208,7 +228,7 @@ static gboolean pack_panel(const NmcScreen *screen, const Panel *panel, Scratch 
     *columns = (NmcScreenColumns){.n_samples = screen->basis->n_samples,
                                   .n_cells = lead->test.lookup->n_cells,
                                   .smooth = lead->test.lookup->smooth,
-                                  .gaps = nmc_basis_has_gaps(screen->basis, lead),
+                                  .gaps = panel->gaps,
                                   .n_lanes = panel->end - panel->first};
     for (gsize lane = 0; lane < columns->n_lanes; lane++) {
         columns->codes[lane] = variable_at(screen, panel->first + lane)->test.codes;
@@ -279,6 +299,25 @@ static gsize find_panel(const NmcScreen *screen, gsize task)
     return low;
 }
 
+/* Tiles grow from one group to the next, so they are dealt there and back again. */
+static guint deal(gsize share, guint count)
+{
+    const guint place = (guint)(share % (2 * (gsize)count));
+    return place < count ? place : 2 * count - 1 - place;
+}
+
+static gboolean is_own(const Pass *pass, const Panel *panel, gsize task)
+{
+    const gsize share = panel->group + (task - panel->first_task) / TASKS_PER_SHARE;
+    return deal(share, pass->portion.count) == pass->portion.index &&
+           deal(share / pass->portion.count, pass->team->size) == pass->team->rank;
+}
+
+static gboolean is_screened_at(const NmcScreen *screen, gsize place)
+{
+    return is_screened(variable_at(screen, place)->test.lookup);
+}
+
 static void screen_tile(gsize task, guint thread, gpointer data)
 {
     const Pass *pass = data;
@@ -287,30 +326,34 @@ static void screen_tile(gsize task, guint thread, gpointer data)
     NmcSieve *sieve = &pass->sieves[thread];
     const gsize index = find_panel(screen, task);
     const Panel *panel = &g_array_index(screen->panels, Panel, index);
+    if (!is_own(pass, panel, task))
+        return;
     const gsize first = (task - panel->first_task) * screen->rows_per_task;
-    const gsize end = MIN(first + screen->rows_per_task, panel->end);
+    const gsize end = MIN(first + screen->rows_per_task, MIN(panel->end, screen->n_rows));
+    gsize screened_end = is_screened_at(screen, panel->first) ? end : first;
+    while (screened_end > first && !is_screened_at(screen, screened_end - 1))
+        screened_end--;
 
-    if (is_screened(variable_at(screen, panel->first)->test.lookup)) {
+    if (screened_end > first) {
         if (scratch->panel != index + 1 && !pack_panel(screen, panel, scratch, pass->job))
             return;
         scratch->panel = index + 1;
-        screen_rows(screen, panel, first, end, scratch, sieve);
-    } else {
-        float scores[NMC_SCREEN_MAX_LANES];
-        for (gsize lane = 0; lane < G_N_ELEMENTS(scores); lane++)
-            scores[lane] = (float)((double)screen->basis->n_samples / (1 - NMC_TEST_LIGHTNESS));
-        for (gsize row = first; row < end && !nmc_job_is_stopped(pass->job); row++)
-            sift(screen, panel, row, scores, sieve);
+        screen_rows(screen, panel, first, screened_end, scratch, sieve);
     }
+    float scores[NMC_SCREEN_MAX_LANES];
+    for (gsize lane = 0; lane < G_N_ELEMENTS(scores); lane++)
+        scores[lane] = (float)((double)screen->basis->n_samples / (1 - NMC_TEST_LIGHTNESS));
+    for (gsize row = screened_end; row < end && !nmc_job_is_stopped(pass->job); row++)
+        sift(screen, panel, row, scores, sieve);
     pass->drain(sieve, thread, pass->data);
 }
 
-/* One pass over all pairs. @sieves has one for each of the job's threads. */
-gboolean nmc_screen_run(NmcScreen *screen, NmcSieve *sieves, NmcDrainFunc drain, gpointer data,
+/* One pass over this rank's share of @portion. @sieves has one for each of the job's threads. */
+gboolean nmc_screen_run(NmcScreen *screen, NmcPortion portion, NmcSieve *sieves, NmcDrainFunc drain, gpointer data,
                         NmcJob *job, GError **error)
 {
     g_autofree Scratch *scratch = g_new0(Scratch, nmc_job_get_threads(job));
-    Pass pass = {screen, scratch, sieves, drain, data, job};
+    Pass pass = {screen, portion, nmc_team_of(job), scratch, sieves, drain, data, job};
     const gboolean done =
         nmc_job_for_each(job, "scanning pairs", screen->n_tasks, screen_tile, &pass, error);
     for (guint t = 0; t < nmc_job_get_threads(job); t++)

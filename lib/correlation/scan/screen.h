@@ -28,11 +28,19 @@ typedef struct {
 /* Called between tasks. It may take candidates away, and raise the floor. */
 typedef void (*NmcDrainFunc)(NmcSieve *sieve, guint thread, gpointer data);
 
+/* One of @count shares of the pairs. They are the same on every instruction set. */
+typedef struct {
+    guint index;
+    guint count;
+} NmcPortion;
+
+#define NMC_ALL_PAIRS ((NmcPortion){0, 1})
+
 typedef struct NmcScreen NmcScreen;
 
 NmcScreen *nmc_screen_new(const NmcBasis *basis, const NmcKernels *kernels, NmcJob *job,
                           GError **error);
-gboolean nmc_screen_run(NmcScreen *screen, NmcSieve *sieves, NmcDrainFunc drain, gpointer data,
+gboolean nmc_screen_run(NmcScreen *screen, NmcPortion portion, NmcSieve *sieves, NmcDrainFunc drain, gpointer data,
                         NmcJob *job, GError **error);
 void nmc_screen_free(NmcScreen *screen);
 

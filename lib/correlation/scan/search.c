@@ -10,8 +10,10 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/sort.h"
+#include "core/team.h"
 #include "correlation/pair/pair.h"
-#include "correlation/scan/screen.h"
+#include "correlation/scan/fingerprint.h"
+#include "correlation/scan/shard.h"
 #include "kernels/dispatch.h"
 
 /* With more pairs than this, a q above the quota's fdr is left as an upper bound: making it exact
@@ -30,42 +32,24 @@ typedef struct {
     NmcSieve *sieves;
     gsize capacity;                     /* of each sieve */
     guint64 at_least[NMC_N_GRADES + 1]; /* pairs that may have each grade or a higher one */
-    GArray *stored;                     /* every candidate of stored_floor or higher */
-    guint stored_floor;
+    NmcSieve stored; /* all pairs' histogram, and this rank's candidates of its floor or higher */
     guint keep_floor;   /* a pair whose true grade is lower is of no use */
     guint tested_floor; /* every candidate of this grade or higher has been tested */
     GMutex lock;
     GArray *tested;     /* of NmcLink, with log p */
-    guint64 n_examined; /* those, and the ones that were of no use */
+    GArray *fresh;      /* the same, that only this rank has yet */
+    guint64 n_examined; /* this rank's, and the ones that were of no use */
 } Search;
-
-typedef struct {
-    NmcPairPool *pool;
-    GArray *links;
-    gsize batch;
-} Testing;
 
 static guint64 key_by_value(gconstpointer link)
 {
     return nmc_sort_key(((const NmcLink *)link)->value);
 }
 
-static void test_batch(gsize task, guint thread, gpointer data)
+static void test_link(gpointer record, guint thread, gpointer pool)
 {
-    const Testing *testing = data;
-    NmcPairWork *work = nmc_pair_pool_get(testing->pool, thread);
-    NmcLink *links = (NmcLink *)testing->links->data;
-    const gsize end = MIN((task + 1) * testing->batch, testing->links->len);
-    for (gsize e = task * testing->batch; e < end; e++)
-        links[e].value = nmc_pair_test(work, links[e].ends);
-}
-
-static gboolean test_links(const NmcBasis *basis, GArray *links, NmcJob *job, GError **error)
-{
-    g_autoptr(NmcPairPool) pool = nmc_pair_pool_new(basis, job);
-    Testing testing = {pool, links, nmc_pair_batch_size(basis)};
-    return nmc_job_for_each(job, "testing pairs", (links->len + testing.batch - 1) / testing.batch,
-                            test_batch, &testing, error);
+    NmcLink *link = record;
+    link->value = nmc_pair_test(nmc_pair_pool_get(pool, thread), link->ends);
 }
 
 static gboolean check_kept(double n_pairs, GError **error)
@@ -84,7 +68,8 @@ GArray *nmc_search_listed(const NmcBasis *basis, const GArray *links, NmcJob *jo
     if (!check_kept(links ? links->len : (double)nmc_basis_count_pairs(basis), error))
         return NULL;
     g_autoptr(GArray) tested = links ? g_array_copy((GArray *)links) : nmc_edges_complete(basis);
-    if (!test_links(basis, tested, job, error))
+    g_autoptr(NmcPairPool) pool = nmc_pair_pool_new(basis, job);
+    if (!nmc_team_fill(job, "testing pairs", tested, nmc_pair_batch_size(basis), test_link, pool, error))
         return NULL;
     nmc_edges_sort(tested, key_by_value);
     return g_steal_pointer(&tested);
@@ -124,29 +109,53 @@ static void keep_the_best(NmcSieve *sieve, G_GNUC_UNUSED guint thread, gpointer 
     keep_from_floor(sieve->candidates, sieve->floor);
 }
 
-static gboolean run_screen(Search *search, guint floor, NmcDrainFunc drain, GError **error)
+static gboolean run_screen(Search *search, NmcPortion portion, guint floor, NmcDrainFunc drain,
+                           GError **error)
 {
-    for (guint t = 0; t < search->n_threads; t++) {
+    if (!search->screen)
+        search->screen = nmc_screen_new(search->basis, nmc_kernels(), search->job, error);
+    for (guint t = 0; t < search->n_threads; t++)
         search->sieves[t].floor = floor;
-        g_array_set_size(search->sieves[t].candidates, 0);
-    }
-    return nmc_screen_run(search->screen, search->sieves, drain, search, search->job, error);
+    return search->screen && nmc_screen_run(search->screen, portion, search->sieves, drain, search,
+                                            search->job, error);
 }
 
-static gboolean first_pass(Search *search, guint floor, GError **error)
+/* Fills `stored`. The cut-off is above its first floor only if the significant pairs alone would
+ * fill the sieves. */
+static gboolean first_pass(Search *search, NmcPortion portion, double log_q, GError **error)
 {
-    if (!run_screen(search, floor, keep_the_best, error))
+    const double n_pairs = (double)search->n_pairs / portion.count;
+    /* Testing more than a fiftieth of the pairs costs more than a second pass does. */
+    search->capacity = (gsize)CLAMP(n_pairs / 50, 1 << 17, MAX_SIEVE_CAPACITY);
+    const guint floor = nmc_grade_of(MIN(log_q + log((double)search->capacity / n_pairs), 0));
+    if (!run_screen(search, portion, floor, keep_the_best, error))
         return FALSE;
-    for (guint t = 0; t < search->n_threads; t++) {
-        const NmcSieve *sieve = &search->sieves[t];
-        search->stored_floor = MAX(search->stored_floor, sieve->floor);
-        g_array_append_vals(search->stored, sieve->candidates->data, sieve->candidates->len);
+    NmcSieve *stored = &search->stored;
+    g_autoptr(GArray) floors = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (NmcSieve *sieve = search->sieves; sieve < search->sieves + search->n_threads; sieve++) {
+        g_array_append_val(floors, sieve->floor);
+        g_array_append_vals(stored->candidates, sieve->candidates->data, sieve->candidates->len);
+        g_free(g_array_steal(sieve->candidates, NULL));
         for (guint grade = 0; grade < NMC_N_GRADES; grade++)
-            search->at_least[grade] += sieve->histogram[grade];
+            stored->histogram[grade] += sieve->histogram[grade];
     }
-    for (guint grade = NMC_N_GRADES; grade-- > 0;)
-        search->at_least[grade] += search->at_least[grade + 1];
-    return TRUE;
+    if (!nmc_team_gather(search->job, floors, error))
+        return FALSE;
+    for (guint i = 0; i < floors->len; i++)
+        stored->floor = MAX(stored->floor, g_array_index(floors, guint, i));
+    keep_from_floor(stored->candidates, stored->floor);
+    return nmc_team_sum(search->job, stored->histogram, NMC_N_GRADES, error);
+}
+
+/* In place of the first pass. */
+static void take_merged(Search *search, const NmcSieve *merged)
+{
+    const NmcTeam *team = nmc_team_of(search->job);
+    GArray *own = search->stored.candidates;
+    search->stored = *merged;
+    search->stored.candidates = own;
+    for (guint c = team->rank; c < merged->candidates->len; c += team->size)
+        g_array_append_val(own, g_array_index(merged->candidates, NmcCandidate, c));
 }
 
 static gboolean keep_tested(Search *search, const GArray *links, guint floor, GError **error)
@@ -154,13 +163,12 @@ static gboolean keep_tested(Search *search, const GArray *links, guint floor, GE
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&search->lock);
     for (guint e = 0; e < links->len; e++)
         if (nmc_grade_of(g_array_index(links, NmcLink, e).value) >= search->keep_floor)
-            g_array_append_val(search->tested, g_array_index(links, NmcLink, e));
+            g_array_append_val(search->fresh, g_array_index(links, NmcLink, e));
     search->n_examined += links->len;
     /* A job that cannot fit is refused on the first pairs' evidence, not after hours. */
-    const double share = search->n_examined < FORECAST_PAIRS
-                             ? 1
-                             : (double)search->n_examined / (double)search->at_least[floor];
-    return check_kept(search->tested->len / share, error);
+    const double untested = (double)(search->at_least[floor] - search->at_least[search->tested_floor]);
+    const double share = search->n_examined < FORECAST_PAIRS ? 1 : (double)search->n_examined / untested;
+    return check_kept(search->tested->len + search->fresh->len / share, error);
 }
 
 static GArray *list_untested(const Search *search, const GArray *candidates, guint floor)
@@ -190,16 +198,39 @@ static void test_at_once(NmcSieve *sieve, guint thread, gpointer data)
         nmc_job_fail(search->job, error);
 }
 
+typedef struct {
+    Search *search;
+    GArray *links;
+    gsize batch;
+} Testing;
+
+static void test_batch(gsize task, guint thread, gpointer data)
+{
+    const Testing *testing = data;
+    for (gsize e = task * testing->batch; e < MIN((task + 1) * testing->batch, testing->links->len); e++)
+        test_link(&g_array_index(testing->links, NmcLink, e), thread, testing->search->pool);
+}
+
+static gboolean test_stored(Search *search, guint floor, GError **error)
+{
+    g_autoptr(GArray) links = list_untested(search, search->stored.candidates, floor);
+    Testing testing = {search, links, nmc_pair_batch_size(search->basis)};
+    return nmc_job_for_each(search->job, "testing pairs",
+                            (links->len + testing.batch - 1) / testing.batch, test_batch, &testing,
+                            error) &&
+           keep_tested(search, links, floor, error);
+}
+
 static gboolean test_down_to(Search *search, guint floor, GError **error)
 {
-    if (floor >= search->stored_floor) {
-        g_autoptr(GArray) links = list_untested(search, search->stored, floor);
-        if (!test_links(search->basis, links, search->job, error) ||
-            !keep_tested(search, links, floor, error))
-            return FALSE;
-    } else if (!run_screen(search, floor, test_at_once, error)) {
+    search->n_examined = 0;
+    if (!(floor >= search->stored.floor
+              ? test_stored(search, floor, error)
+              : run_screen(search, NMC_ALL_PAIRS, floor, test_at_once, error)) ||
+        !nmc_team_gather(search->job, search->fresh, error))
         return FALSE;
-    }
+    g_array_append_vals(search->tested, search->fresh->data, search->fresh->len);
+    g_free(g_array_steal(search->fresh, NULL));
     search->tested_floor = floor;
     nmc_edges_sort(search->tested, nmc_edges_key_by_ends);
     nmc_edges_sort(search->tested, key_by_value);
@@ -239,6 +270,8 @@ static guint highest_grade_with(const Search *search, double count)
  * cap may be reached long before the significant pairs run out. */
 static gboolean settle(Search *search, const NmcQuota *quota, double log_exact, GError **error)
 {
+    for (guint grade = NMC_N_GRADES; grade-- > 0;)
+        search->at_least[grade] = search->at_least[grade + 1] + search->stored.histogram[grade];
     search->keep_floor = quota->least > 0 ? 0 : lowest_useful_grade(search, log_exact);
     for (;;) {
         const gsize n_settled = count_settled(search);
@@ -266,7 +299,8 @@ static void search_free(Search *search)
     g_free(search->sieves);
     g_clear_pointer(&search->screen, nmc_screen_free);
     nmc_pair_pool_free(search->pool);
-    g_array_unref(search->stored);
+    g_array_unref(search->stored.candidates);
+    g_array_unref(search->fresh);
     g_array_unref(search->tested);
     g_mutex_clear(&search->lock);
     g_free(search);
@@ -274,11 +308,9 @@ static void search_free(Search *search)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
-/* The pairs with the smallest p-values, as NmcLink by rising log p: all that @quota keeps, one more
- * if its cap applies, and any others that their q-values depend on. */
-GArray *nmc_search_all(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job, GError **error)
+static Search *search_new(const NmcBasis *basis, NmcJob *job)
 {
-    g_autoptr(Search) search = g_new0(Search, 1);
+    Search *search = g_new0(Search, 1);
     search->basis = basis;
     search->job = job;
     search->n_threads = nmc_job_get_threads(job);
@@ -287,21 +319,42 @@ GArray *nmc_search_all(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job
     search->sieves = g_new0(NmcSieve, search->n_threads);
     for (guint t = 0; t < search->n_threads; t++)
         search->sieves[t].candidates = g_array_new(FALSE, FALSE, sizeof(NmcCandidate));
-    /* Testing more than a fiftieth of the pairs costs more than a second pass does. */
-    search->capacity = CLAMP(search->n_pairs / 50, 1 << 17, MAX_SIEVE_CAPACITY);
-    search->stored = g_array_new(FALSE, FALSE, sizeof(NmcCandidate));
+    search->stored.candidates = g_array_new(FALSE, FALSE, sizeof(NmcCandidate));
     search->tested = g_array_new(FALSE, FALSE, sizeof(NmcLink));
+    search->fresh = g_array_new(FALSE, FALSE, sizeof(NmcLink));
     search->tested_floor = NMC_N_GRADES;
     g_mutex_init(&search->lock);
-    search->screen = nmc_screen_new(basis, nmc_kernels(), job, error);
+    return search;
+}
 
-    const gboolean exact = quota->least > 0 && search->n_pairs <= EXACT_Q_PAIRS;
-    const double log_exact = exact ? 0 : log(quota->fdr);
-    /* The cut-off is above this only if the significant pairs alone would fill the sieve. */
-    const double log_filling =
-        MIN(log_exact + log((double)search->capacity / (double)search->n_pairs), 0);
-    if (!search->screen || !first_pass(search, nmc_grade_of(log_filling), error) ||
-        !settle(search, quota, log_exact, error))
+/* Every q up to this has to be exact. */
+static double log_exact_q(const Search *search, const NmcQuota *quota)
+{
+    return quota->least > 0 && search->n_pairs <= EXACT_Q_PAIRS ? 0 : log(quota->fdr);
+}
+
+/* The pairs with the smallest p-values, as NmcLink by rising log p: all that @quota keeps, one more
+ * if its cap applies, and any others that their q-values depend on. */
+GArray *nmc_search_all(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job, GError **error)
+{
+    g_autoptr(Search) search = search_new(basis, job);
+    const NmcSharding *sharding = nmc_sharding_of(basis);
+    if (sharding && sharding->merged)
+        take_merged(search, sharding->merged);
+    else if (!first_pass(search, NMC_ALL_PAIRS, log_exact_q(search, quota), error))
         return NULL;
-    return g_array_ref(search->tested);
+    return settle(search, quota, log_exact_q(search, quota), error) ? g_array_ref(search->tested)
+                                                                    : NULL;
+}
+
+/* The first pass of nmc_search_all() over the shard that @basis names. */
+NmcResult *nmc_search_shard(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job,
+                            GError **error)
+{
+    g_autoptr(Search) search = search_new(basis, job);
+    const NmcPortion portion = nmc_sharding_of(basis)->portion;
+    if (!nmc_fingerprint_agree(basis, NULL, 0, job, error) || !first_pass(search, portion, log_exact_q(search, quota), error) ||
+        !nmc_team_gather(job, search->stored.candidates, error))
+        return NULL;
+    return nmc_shard_pack(basis, portion, &search->stored, job);
 }

@@ -3,12 +3,13 @@
 
 #include <cblas.h>
 #include <math.h>
+#include <string.h>
 
 #include "core/blas.h"
 #include "core/memory.h"
 #include "core/sort.h"
 #include "correlation/solve/blocks.h"
-#include "correlation/solve/fit.h"
+#include "correlation/solve/samples.h"
 #include "kernels/dispatch.h"
 
 #define TILE 256
@@ -21,6 +22,7 @@ typedef struct {
     const double *coefficients;
     const NmcJob *job;
     double *transforms; /* [variable][sample], if there are no blocks */
+    double *by_edge;    /* where to put them all, in place of listing the strongest */
     gsize most;
     GMutex lock;
     GArray *strongest;
@@ -59,8 +61,9 @@ static void evaluate(gsize node, G_GNUC_UNUSED guint thread, gpointer data)
 {
     const Listing *listing = data;
     const NmcBasis *basis = listing->q->basis;
-    nmc_fit_evaluate(basis, &basis->variables[node], listing->coefficients,
-                     listing->transforms + node * basis->n_samples);
+    double *samples = listing->transforms + node * basis->n_samples;
+    nmc_samples_add(listing->q, node, listing->coefficients + basis->variables[node].offset,
+                    memset(samples, 0, basis->n_samples * sizeof(double)));
 }
 
 static void correlate_listed(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
@@ -77,7 +80,10 @@ static void correlate_listed(gsize task, G_GNUC_UNUSED guint thread, gpointer da
                             : nmc_kernels()->dot(listing->transforms + ends.source * m,
                                                  listing->transforms + ends.target * m, m)};
     }
-    offer(listing, links, count);
+    for (gsize k = 0; listing->by_edge && k < count; k++)
+        listing->by_edge[task * EDGES_PER_TASK + k] = links[k].value;
+    if (!listing->by_edge)
+        offer(listing, links, count);
 }
 
 /* Tasks run along the rows of the lower triangle of tiles. */
@@ -142,4 +148,13 @@ GArray *nmc_correlations_list(const NmcQMatrix *q, const double *coefficients, g
         return NULL;
     trim(&listing);
     return g_steal_pointer(&strongest);
+}
+
+/* One for each edge of a graph that is not the complete one. */
+double *nmc_correlations_of_edges(const NmcQMatrix *q, const double *coefficients, NmcJob *job,
+                                  GError **error)
+{
+    g_autofree double *by_edge = g_new0(double, q->n_edges + 1);
+    Listing listing = {.q = q, .coefficients = coefficients, .job = job, .by_edge = by_edge};
+    return correlate(&listing, job, error) ? g_steal_pointer(&by_edge) : NULL;
 }

@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#include "correlation/basis/lookup.h"
+#include "kernels/dispatch.h"
 
 /* A transform is monotone if a monotone function explains this share of its variance. */
 #define MONOTONE_SHARE 0.95
+#define MAX_HISTORY 200
 
 typedef enum {
     SHAPE_MONOTONE,
@@ -16,21 +17,11 @@ typedef enum {
 static const char *const shape_names[] = {"monotone", "non-monotone", "categorical", NULL};
 
 typedef struct {
-    const NmcBasis *basis;
+    const NmcQMatrix *q;
     const double *coefficients;
     double *cells;
     NmcTransform *transforms;
 } Applying;
-
-/* A variable's transform at each sample, scaled to length 1, with 0 where it is missing. */
-void nmc_fit_evaluate(const NmcBasis *basis, const NmcVariable *variable,
-                      const double *coefficients, double *samples)
-{
-    double values[NMC_MAX_CELLS + 1];
-    nmc_lookup_evaluate(variable->full.lookup, coefficients + variable->offset, values);
-    for (gsize s = 0; s < basis->n_samples; s++)
-        samples[s] = values[variable->full.codes[s]];
-}
 
 /* The sum of squares of the nearest rising function to @sign × @values: adjacent violators pooled.
  */
@@ -53,15 +44,33 @@ static double rising_part(const NmcLookup *lookup, const double *values, double 
     return squares;
 }
 
-static Shape find_shape(const NmcVariable *variable, const double *coefficients)
+/* The sum of squares of the monotone function that is nearest to @values, which are by cell. */
+double nmc_fit_monotone_share(const NmcLookup *lookup, const double *values)
 {
-    if (!variable->ranks)
+    return MAX(rising_part(lookup, values, 1), rising_part(lookup, values, -1));
+}
+
+/* Judged on the transform's mean in each cell. */
+static Shape find_shape(const NmcQMatrix *q, gsize node, const double *coefficients)
+{
+    const NmcVariable *variable = &q->basis->variables[node];
+    if (!variable->cuts)
         return SHAPE_CATEGORICAL;
     const NmcLookup *lookup = variable->full.lookup;
+    const double *own = coefficients + variable->offset;
+    const double *residual = nmc_qmatrix_get_residual(q, node);
     double values[NMC_MAX_CELLS + 1];
-    nmc_lookup_evaluate(lookup, coefficients + variable->offset, values);
-    const double share = MAX(rising_part(lookup, values, 1), rising_part(lookup, values, -1));
-    return share >= MONOTONE_SHARE ? SHAPE_MONOTONE : SHAPE_NON_MONOTONE;
+    nmc_kernels()->evaluate(values, lookup->values, own, lookup->n_cells, lookup->stride);
+    for (gsize s = 0; residual && s < q->basis->n_samples; s++) {
+        const NmcCode code = variable->full.codes[s];
+        if (code < lookup->n_cells)
+            values[code] += own[lookup->dim - 1] * residual[s] / lookup->counts[code];
+    }
+    double squares = 0;
+    for (gsize c = 0; c < lookup->n_cells; c++)
+        squares += lookup->counts[c] * values[c] * values[c];
+    const double monotone = nmc_fit_monotone_share(lookup, values);
+    return monotone >= MONOTONE_SHARE * squares ? SHAPE_MONOTONE : SHAPE_NON_MONOTONE;
 }
 
 /* Each variable's degree and shape. */
@@ -76,7 +85,8 @@ NmcTable *nmc_fit_nodes(const NmcAdjacency *adjacency, const NmcSolution *soluti
     for (gsize i = 0; i < basis->n_variables; i++) {
         const NmcVariable *variable = &basis->variables[i];
         cells[variable->place] = adjacency->degrees[i];
-        cells[basis->n_variables + variable->place] = find_shape(variable, solution->coefficients);
+        cells[basis->n_variables + variable->place] =
+            find_shape(adjacency->q, i, solution->coefficients);
     }
     nmc_table_take_ids(nodes, "name", nmc_basis_copy_names(basis));
     nmc_table_take_levels(nodes, 1, g_strdupv((GStrv)shape_names));
@@ -110,22 +120,47 @@ NmcTransform nmc_fit_save_transform(const NmcBasis *basis, const NmcVariable *va
     return transform;
 }
 
+/* With a residual among its functions, a transform is steps plus a multiple of the variable. */
 static void apply_transform(gsize index, G_GNUC_UNUSED guint thread, gpointer data)
 {
     const Applying *applying = data;
-    const NmcBasis *basis = applying->basis;
+    const NmcBasis *basis = applying->q->basis;
     const NmcVariable *variable = &basis->variables[index];
     const NmcLookup *lookup = variable->full.lookup;
+    const double *own = applying->coefficients + variable->offset;
+    const NmcLine *line =
+        nmc_qmatrix_get_residual(applying->q, index) ? &applying->q->lines[index] : NULL;
+    const double slope = line ? own[lookup->dim - 1] / line->anchor[lookup->dim - 1] : 0;
+    double steps[NMC_MAX_CELLS + 1];
+    for (gsize k = 0; k < lookup->stride; k++)
+        steps[k] = (own[k] - (line ? slope * line->anchor[k] : 0)) * sqrt(variable->n_present);
     double values[NMC_MAX_CELLS + 1];
-    nmc_lookup_evaluate(lookup, applying->coefficients + variable->offset, values);
-    for (gsize c = 0; c < lookup->n_cells; c++)
-        values[c] *= sqrt(variable->n_present);
+    nmc_kernels()->evaluate(values, lookup->values, steps, lookup->n_cells, lookup->stride);
     values[lookup->n_cells] = NAN;
 
     double *column = applying->cells + variable->place * basis->n_samples;
     for (gsize s = 0; s < basis->n_samples; s++)
         column[s] = values[variable->full.codes[s]];
-    applying->transforms[variable->place] = nmc_fit_save_transform(basis, variable, values);
+    NmcTransform *transform = &applying->transforms[variable->place];
+    *transform = nmc_fit_save_transform(basis, variable, values);
+    if (!line)
+        return;
+    transform->center = line->center;
+    transform->scale = line->scale;
+    transform->slope = slope;
+    const double *numbers = nmc_table_get_column(basis->table, variable->column);
+    for (gsize s = 0; s < basis->n_samples; s++)
+        column[s] += slope * nmc_transform_standardise(transform, numbers[s]);
+}
+
+static void record_doubles(NmcJob *job, const char *key, const GArray *numbers, gsize most)
+{
+    const gsize step = (numbers->len + most - 1) / most;
+    GVariantBuilder list;
+    g_variant_builder_init(&list, G_VARIANT_TYPE("ad"));
+    for (gsize i = step > 0 ? (numbers->len - 1) % step : 0; i < numbers->len; i += step)
+        g_variant_builder_add(&list, "d", g_array_index(numbers, double, i));
+    nmc_job_record(job, key, g_variant_builder_end(&list));
 }
 
 /* The parts and facts that every joint fit has. @graph is its edges, with their correlations. */
@@ -134,7 +169,7 @@ NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcG
 {
     const NmcBasis *basis = q->basis;
     g_auto(GStrv) names = nmc_basis_copy_names(basis);
-    Applying applying = {basis, solution->coefficients, NULL, NULL};
+    Applying applying = {q, solution->coefficients, NULL, NULL};
     g_autoptr(NmcTable) transformed =
         nmc_table_allocate(basis->n_samples, (const char *const *)names, &applying.cells, error);
     if (!transformed)
@@ -156,6 +191,9 @@ NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcG
                    g_variant_new_uint64(nmc_table_get_n_rows(nmc_graph_get_attributes(graph))));
     nmc_job_record(job, "value", g_variant_new_double(solution->value));
     nmc_job_record(job, "converged", g_variant_new_boolean(solution->converged));
+    nmc_job_record(job, "sweeps", g_variant_new_uint64(solution->residuals->len));
+    record_doubles(job, "residuals", solution->residuals, MAX_HISTORY);
+    record_doubles(job, "start_values", solution->start_values, MAX_HISTORY);
     NmcResult *result = nmc_result_new();
     nmc_result_add(result, "edges.tsv", NMC_VALUE(graph));
     nmc_result_add(result, "nodes.tsv", NMC_VALUE(nmc_graph_get_nodes(graph)));

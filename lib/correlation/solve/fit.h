@@ -5,10 +5,9 @@
 #include "data/model.h"
 #include "data/result.h"
 
-void nmc_fit_evaluate(const NmcBasis *basis, const NmcVariable *variable,
-                      const double *coefficients, double *samples);
 NmcTransform nmc_fit_save_transform(const NmcBasis *basis, const NmcVariable *variable,
                                     const double *values);
+double nmc_fit_monotone_share(const NmcLookup *lookup, const double *values);
 NmcTable *nmc_fit_nodes(const NmcAdjacency *adjacency, const NmcSolution *solution, GError **error);
 NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcGraph *graph,
                           NmcJob *job, GError **error);

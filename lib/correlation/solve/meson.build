@@ -1,17 +1,21 @@
 lib_sources += files(
   'adjacency.c',
   'blocks.c',
+  'certificate.c',
+  'complete-bound.c',
+  'convention.c',
   'correlations.c',
   'fit.c',
   'greedy.c',
   'lines.c',
+  'partition.c',
+  'parts.c',
   'qmatrix.c',
   'relevance.c',
   'samples.c',
-  'signs.c',
   'solve.c',
   'solver.c',
   'starts.c',
   'sweep.c',
 )
-operations += ['build_qmatrix', 'solve', 'relevance']
+operations += ['build_qmatrix', 'partition', 'solve', 'relevance']

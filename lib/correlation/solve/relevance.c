@@ -157,6 +157,8 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
         MAX(CANDIDATES_PER_EDGE * cap,
             neighbours > 0 ? nmc_neighbours_depth(neighbours, basis->n_variables) : 0),
         neighbours};
+    if (nmc_is_shard(basis))
+        return nmc_scan_shard(basis, (NmcGraph *)inputs[1], quota, job, error);
     g_auto(NmcScan) scan = {0};
     if (!nmc_scan_run(&scan, basis, (NmcGraph *)inputs[1], quota, job, error))
         return NULL;

@@ -1,12 +1,17 @@
 /* Network Maximal Correlation: one transform for each variable, chosen together to maximise the
- * sum of the correlations, or of their absolute values, along a graph's edges. */
+ * sum of the correlations, or of their absolute values or squares, along a graph's edges. */
 #include "correlation/solve/blocks.h"
+#include "correlation/solve/certificate.h"
 #include "correlation/solve/correlations.h"
 #include "correlation/solve/fit.h"
+#include "correlation/solve/parts.h"
+#include "correlation/solve/convention.h"
 #include "operations.h"
 
 typedef struct {
     NmcObjective objective;
+    double lambda;
+    gboolean certify;
     int top;
     NmcSolverSettings solver;
 } Settings;
@@ -15,6 +20,9 @@ static const NmcParam params[] = {
     NMC_PARAM_CHOICE("objective", objective, "sum|absolute|squared",
                      "Maximise the sum of the edges' correlations, of their absolute values, or of "
                      "their squares"),
+    NMC_PARAM_DOUBLE("lambda", lambda, 0, 1, 0,
+                     "Draw each transform towards the variable itself; 1 gives Pearson's network"),
+    NMC_PARAM_FLAG("certify", certify, "Prove a value that no transforms can exceed"),
     NMC_PARAM_INT("top", top, 1, 1000000000, 2000000,
                   "List at most this many edges, the strongest; the fit uses all of them"),
     NMC_SOLVER_PARAMS,
@@ -34,26 +42,46 @@ static gboolean check_weights(const NmcQMatrix *q, GError **error)
 
 /* On the complete graph a sweep over the samples is cheap only for the sum objective, and then
  * only if there are not very many samples. */
-static NmcQMatrix *choose_form(NmcQMatrix *q, NmcObjective objective, NmcJob *job, GError **error)
+static NmcQMatrix *prepare(NmcQMatrix *given, const Settings *settings, NmcJob *job, GError **error)
 {
-    const NmcBasis *basis = q->basis;
+    g_autoptr(NmcQMatrix) q = settings->lambda > 0
+                                  ? nmc_blocks_regularise(given, settings->lambda, job, error)
+                                  : g_object_ref(given);
+    const NmcBasis *basis = given->basis;
     const gboolean slow =
-        objective != NMC_OBJECTIVE_SUM || basis->n_samples > 100 * basis->n_variables;
-    if (q->complete && !q->blocks && slow && nmc_blocks_fit(basis, NULL))
-        return nmc_blocks_build(q->basis, NULL, TRUE, job, error);
-    return g_object_ref(q);
+        settings->objective != NMC_OBJECTIVE_SUM || basis->n_samples > 100 * basis->n_variables;
+    if (q && q->complete && !q->form_is_chosen && slow && nmc_blocks_fit(q))
+        return nmc_blocks_store(q, job, error);
+    return g_steal_pointer(&q);
+}
+
+static gboolean solve(NmcSolution *solution, const NmcAdjacency *adjacency,
+                      const Settings *settings, NmcJob *job, GError **error)
+{
+    const NmcQMatrix *q = adjacency->q;
+    for (gsize i = 0; i < q->basis->n_variables; i++)
+        nmc_convention_set_plain(q, i, solution->coefficients);
+    if (!(q->parts ? nmc_parts_solve : nmc_solver_solve)(solution, adjacency, settings->objective,
+                                                         &settings->solver, job, error))
+        return FALSE;
+    nmc_job_note(job, "the objective is %.6g over %zu edges", solution->value, q->n_edges);
+    nmc_job_record(job, "form", g_variant_new_string(q->blocks ? "blocks" : "samples"));
+    return !settings->certify || nmc_certificate_record(q, settings->objective, solution,
+                                                        settings->solver.seed, job, error);
 }
 
 static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, GError **error)
 {
     const Settings *settings = data;
-    g_autoptr(NmcQMatrix) q = choose_form(NMC_QMATRIX(inputs[0]), settings->objective, job, error);
-    if (!q || (settings->objective != NMC_OBJECTIVE_SUM && !check_weights(q, error)))
+    if (settings->objective != NMC_OBJECTIVE_SUM && !check_weights(NMC_QMATRIX(inputs[0]), error))
+        return NULL;
+    g_autoptr(NmcQMatrix) q = prepare(NMC_QMATRIX(inputs[0]), settings, job, error);
+    if (!q)
         return NULL;
     g_autoptr(NmcAdjacency) adjacency = nmc_adjacency_new(q, NULL);
     g_auto(NmcSolution) solution;
     nmc_solution_init(&solution, q->basis);
-    if (!nmc_solver_solve(&solution, adjacency, settings->objective, &settings->solver, job, error))
+    if (!solve(&solution, adjacency, settings, job, error))
         return NULL;
 
     g_autoptr(GArray) links =
@@ -64,7 +92,6 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
         nodes ? nmc_edges_to_graph(links, &column, 1, q->basis, nodes, error) : NULL;
     if (!graph)
         return NULL;
-    nmc_job_note(job, "the objective is %.6g over %zu edges", solution.value, q->n_edges);
     if (links->len < q->n_edges)
         nmc_job_note(job, "listed only the strongest %u edges; --top changes that", links->len);
     nmc_job_record(job, "capped", g_variant_new_boolean(links->len < q->n_edges));

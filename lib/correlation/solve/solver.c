@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/memory.h"
-#include "correlation/solve/signs.h"
+#include "correlation/solve/convention.h"
 #include "correlation/solve/starts.h"
 
 /* The relaxation is tuned after every so many sweeps, between these limits. */
@@ -184,7 +184,7 @@ static gboolean finish(Solver *solver, GError **error)
         solution->value += solver->best[c].value;
         solution->converged = solution->converged && solver->best[c].converged;
     }
-    nmc_signs_fix(solver->adjacency, &solver->components, solver->objective,
+    nmc_convention_fix(solver->adjacency, &solver->components, solver->objective,
                   solution->coefficients);
     return TRUE;
 }
@@ -231,7 +231,7 @@ static void solver_free(Solver *solver)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solver, solver_free)
 
-/* Takes @solution to the local optimum that is uphill of it. Free signs follow nmc_signs_fix(). */
+/* Takes @solution to the local optimum that is uphill of it. Free signs follow nmc_convention_fix(). */
 gboolean nmc_solver_refine(NmcSolution *solution, const NmcAdjacency *adjacency,
                            NmcObjective objective, const NmcSolverSettings *settings, NmcJob *job,
                            GError **error)

@@ -27,6 +27,12 @@ static void append_numbers(GString *text, const char *key, const double *numbers
     g_string_append_c(text, ']');
 }
 
+static void append_exact(GString *text, const char *key, double number)
+{
+    g_string_append_printf(text, ", \"%s\": ", key);
+    nmc_number_append(text, number, NMC_DIGITS_EXACT);
+}
+
 /* Cuts are exact, so that every sample of the fit falls on the same side of them again. */
 static void append_transform(GString *text, gsize index, gconstpointer transforms)
 {
@@ -34,12 +40,14 @@ static void append_transform(GString *text, gsize index, gconstpointer transform
     append_quoted(text, index > 0 ? ",\n    {\"name\": " : "\n    {\"name\": ", transform->name);
     if (transform->view)
         append_quoted(text, ", \"view\": ", transform->view);
+    if (transform->slope != 0)
+        append_exact(text, "slope", transform->slope);
+    if (transform->n_values == 0 || transform->slope != 0) {
+        append_exact(text, "center", transform->center);
+        append_exact(text, "scale", transform->scale);
+    }
     if (transform->n_values == 0) {
-        g_string_append(text, ", \"type\": \"linear\", \"center\": ");
-        nmc_number_append(text, transform->center, NMC_DIGITS_EXACT);
-        g_string_append(text, ", \"scale\": ");
-        nmc_number_append(text, transform->scale, NMC_DIGITS_EXACT);
-        g_string_append_c(text, '}');
+        g_string_append(text, ", \"type\": \"linear\"}");
         return;
     }
     if (transform->levels) {
@@ -51,7 +59,8 @@ static void append_transform(GString *text, gsize index, gconstpointer transform
         append_numbers(text, "range", range, 2, NMC_DIGITS_EXACT);
         append_numbers(text, "cuts", transform->cuts, transform->n_values - 1, NMC_DIGITS_EXACT);
     }
-    append_numbers(text, "values", transform->values, transform->n_values, NMC_DIGITS_RESULT);
+    append_numbers(text, "values", transform->values, transform->n_values,
+                   transform->slope != 0 ? NMC_DIGITS_EXACT : NMC_DIGITS_RESULT);
     g_string_append_c(text, '}');
 }
 
@@ -95,7 +104,8 @@ void nmc_write_model(NmcOutput *output, NmcModel *model)
     /* A file has the lowest version that can hold its model, so that most readers take it. */
     gboolean plain = n_scores == 0 && !adjusted;
     for (gsize i = 0; i < n_transforms; i++)
-        plain = plain && transforms[i].n_values > 0 && !transforms[i].view;
+        plain =
+            plain && transforms[i].n_values > 0 && transforms[i].slope == 0 && !transforms[i].view;
     g_string_append_printf(output->text, "{\n  \"format\": \"%s\",\n  \"format_version\": %d,\n  ",
                            NMC_MODEL_FORMAT, plain ? 1 : NMC_MODEL_FORMAT_VERSION);
     if (adjusted) {

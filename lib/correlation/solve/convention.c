@@ -1,4 +1,4 @@
-#include "correlation/solve/signs.h"
+#include "correlation/solve/convention.h"
 
 #include <math.h>
 
@@ -7,7 +7,7 @@
 #define CLEAR_SIGN 1e-5
 
 /* Makes a transform the standardised rank, or with lambda the standardised variable. */
-void nmc_signs_set_plain(const NmcQMatrix *q, gsize node, double *coefficients)
+void nmc_convention_set_plain(const NmcQMatrix *q, gsize node, double *coefficients)
 {
     const NmcVariable *variable = &q->basis->variables[node];
     const double *anchor = nmc_qmatrix_get_anchor(q, node);
@@ -16,7 +16,7 @@ void nmc_signs_set_plain(const NmcQMatrix *q, gsize node, double *coefficients)
     nmc_normalise(coefficients + variable->offset, variable->full.lookup->dim);
 }
 
-void nmc_signs_flip(const NmcVariable *variable, double *coefficients)
+void nmc_convention_flip(const NmcVariable *variable, double *coefficients)
 {
     for (gsize k = 0; k < variable->full.lookup->dim; k++)
         coefficients[variable->offset + k] *= -1;
@@ -38,12 +38,12 @@ static void fix_group(const NmcQMatrix *q, const guint32 *nodes, gsize n_nodes,
     for (gsize k = 0; k < lead->full.lookup->dim && fabs(trend) < CLEAR_SIGN; k++)
         trend = coefficients[lead->offset + k];
     for (gsize i = 0; i < n_nodes && trend < 0; i++)
-        nmc_signs_flip(&variables[nodes[i]], coefficients);
+        nmc_convention_flip(&variables[nodes[i]], coefficients);
 }
 
 /* A sign is free for each component under the sum objective, and otherwise for each variable,
  * unless lambda ties it. A variable with no edge is left plain. */
-void nmc_signs_fix(const NmcAdjacency *adjacency, const NmcComponents *components,
+void nmc_convention_fix(const NmcAdjacency *adjacency, const NmcComponents *components,
                    NmcObjective objective, double *coefficients)
 {
     for (gsize c = 0; c < components->count; c++) {
@@ -54,5 +54,5 @@ void nmc_signs_fix(const NmcAdjacency *adjacency, const NmcComponents *component
     }
     for (gsize i = 0; i < adjacency->q->basis->n_variables; i++)
         if (adjacency->degrees[i] == 0)
-            nmc_signs_set_plain(adjacency->q, i, coefficients);
+            nmc_convention_set_plain(adjacency->q, i, coefficients);
 }

@@ -9,6 +9,7 @@
 #include "inspect.h"
 #include "nmc.h"
 #include "plugins.h"
+#include "ranks.h"
 #include "runner.h"
 
 #define EXIT_USAGE 2
@@ -40,9 +41,12 @@ static gboolean execute(Command *taken, GStrv words, GError **error)
     g_autoptr(Command) command = taken;
     if (!command || !command_parse(command, words, error))
         return FALSE;
-    if (command->wants_help)
+    if (command->wants_help) {
         command_print_help(command);
-    return command->wants_help || runner_run(command, error);
+        return TRUE;
+    }
+    ranks_prepare(command);
+    return runner_run(command, error);
 }
 
 static gboolean run_file(GStrv words, GError **error)
@@ -145,9 +149,14 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     g_autoptr(GError) error = NULL;
-    if (dispatch(argv + 1, &error))
+    ranks_start(argv + 1);
+    const gboolean succeeded = dispatch(argv + 1, &error);
+    ranks_await_first(error);
+    if (!succeeded)
+        console_message("error: ", error->message);
+    ranks_finish(succeeded);
+    if (succeeded)
         return EXIT_SUCCESS;
-    console_message("error: ", error->message);
     return g_error_matches(error, NMC_ERROR, NMC_ERROR_USAGE) || error->domain == G_KEY_FILE_ERROR
                ? EXIT_USAGE
                : EXIT_FAILURE;

@@ -6,9 +6,12 @@ launcher = executable(
     'inspect.c',
     'main.c',
     'plugins.c',
+    'ranks.c',
     'runner.c',
   ),
-  dependencies: [nmcgst_dep, openblas],
+  dependencies: [nmcgst_dep, openblas, cc.find_library('dl')],
   install: true,
-  install_rpath: '$ORIGIN/..' / get_option('libdir'),
+  build_rpath: '$ORIGIN/mpi',
+  install_rpath: '$ORIGIN/../@0@:$ORIGIN/../@0@/nmc'.format(get_option('libdir')),
 )
+subdir('mpi')

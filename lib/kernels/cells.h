@@ -7,7 +7,7 @@
 
 #define CODES 256
 /* Neighbouring samples often share a cell, so they go to separate sums. */
-#define PARTIAL_SUMS 4
+#define PARTIAL_SUMS ((size_t)4)
 
 INLINE void evaluate_rows(double *restrict values, const double *restrict table,
                           const double *restrict coefficients, size_t rows, size_t stride)
@@ -58,14 +58,45 @@ static void add_coded(double *restrict samples, const double *restrict values, s
         samples[s] += values[codes[s]];
 }
 
-static void project(double *restrict field, const double *table, size_t rows, size_t stride,
-                    const double *samples, const uint8_t *codes, size_t n)
+/* The odd length keeps the partial sums from sharing cache sets. */
+typedef double Sums[PARTIAL_SUMS][CODES + NMC_ROW_UNIT + PARTIAL_SUMS];
+
+#if VECTOR_BYTES == 64
+/* A few cells' sums fit in registers. Returns how many samples it took. */
+INLINE size_t sum_in_registers(double *sums, size_t n_cells, const double *samples,
+                               const uint8_t *codes, size_t n)
 {
-    /* The odd length keeps the sums from sharing cache sets. */
-    double sums[PARTIAL_SUMS][CODES + NMC_ROW_UNIT + PARTIAL_SUMS];
+    __m512d parts[2 * DOUBLE_LANES] = {0};
+    size_t s = 0;
+    for (; s + DOUBLE_LANES <= n; s += DOUBLE_LANES) {
+        const __m512i index = _mm512_cvtepu8_epi64(_mm_loadl_epi64((const void *)(codes + s)));
+        const __m512d values = _mm512_loadu_pd(samples + s);
+        UNROLL
+        for (size_t c = 0; c < n_cells; c++)
+            parts[c] = _mm512_mask_add_pd(
+                parts[c], _mm512_cmpeq_epi64_mask(index, _mm512_set1_epi64((long long)c)), parts[c],
+                values);
+    }
+    UNROLL
+    for (size_t c = 0; c < n_cells; c++)
+        sums[c] = _mm512_reduce_add_pd(parts[c]);
+    return s;
+}
+#endif
+
+static void sum_cells(Sums sums, size_t rows, const double *samples, const uint8_t *codes, size_t n)
+{
     for (size_t p = 0; p < PARTIAL_SUMS; p++)
         memset(sums[p], 0, (rows + PARTIAL_SUMS) * sizeof(double));
     size_t s = 0;
+#if VECTOR_BYTES == 64
+    if (rows <= 4)
+        s = sum_in_registers(sums[0], 4, samples, codes, n);
+    else if (rows <= 10)
+        s = sum_in_registers(sums[0], 10, samples, codes, n);
+    else if (rows <= 14)
+        s = sum_in_registers(sums[0], 14, samples, codes, n);
+#endif
     for (; s + 2 * PARTIAL_SUMS <= n; s += 2 * PARTIAL_SUMS) {
         UNROLL
         for (size_t p = 0; p < 2 * PARTIAL_SUMS; p++)
@@ -75,7 +106,13 @@ static void project(double *restrict field, const double *table, size_t rows, si
         sums[0][codes[s]] += samples[s];
     for (size_t r = 0; r < rows; r++)
         sums[0][r] = (sums[0][r] + sums[1][r]) + (sums[2][r] + sums[3][r]);
+}
 
+static void project(double *restrict field, const double *table, size_t rows, size_t stride,
+                    const double *samples, const uint8_t *codes, size_t n)
+{
+    Sums sums;
+    sum_cells(sums, rows, samples, codes, n);
     for (size_t left = 0; left < stride; left += DOUBLE_LANES) {
         Doubles parts[PARTIAL_SUMS] = {0};
         size_t r = 0;

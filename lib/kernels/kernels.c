@@ -6,6 +6,7 @@
 #include "kernels/columns.h"
 #include "kernels/count.h"
 #include "kernels/dense.h"
+#include "kernels/pair.h"
 #include "kernels/text.h"
 
 #if defined(NMC_KERNELS_AVX512)
@@ -33,6 +34,7 @@ const NmcKernels TABLE = {
     .project = project,
     .find_fields = find_fields,
     .read_decimals = read_decimals,
+    .pairs = &pair_kernels,
     .columns = &column_kernels,
     .lanes = LANES,
     .panel_size = panel_size,

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "kernels/pair-kernels.h"
+
 /* Matrices of doubles are stored by rows, each padded with zeros to a multiple of this and
  * aligned to 64 bytes. */
 #define NMC_ROW_UNIT 8
@@ -123,6 +125,7 @@ typedef struct {
     size_t (*read_decimals)(double *cells, uint32_t *others, const char *text, const int32_t *ends,
                             size_t n, char decimal);
 
+    const NmcPairKernels *pairs;
     const struct NmcColumnKernels *columns; /* column-kernels.h */
 
     /* The screen. A panel is up to @lanes columns, packed; a table is one row's sums over it. */

@@ -85,6 +85,8 @@ static NmcTable *transform_all(const NmcMatch *match, NmcTable *table, NmcJob *j
         !nmc_job_for_each(job, "transforming", n, transform_variable, &applying, error))
         return NULL;
     note_surprises(surprises, nmc_table_get_names(transformed), job);
+    if (!nmc_table_get_ids(table))
+        nmc_job_record(job, "numbered_samples", g_variant_new_boolean(TRUE));
     nmc_job_record(job, "samples", g_variant_new_uint64(applying.n_rows));
     nmc_job_record(job, "variables", g_variant_new_uint64(n));
     return g_steal_pointer(&transformed);

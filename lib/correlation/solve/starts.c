@@ -25,6 +25,7 @@
 /* A start is only followed far enough to compare it with the others. */
 #define TRIAL_SWEEPS 200
 #define TRIAL_GAIN 1e-6
+#define LARGE_TRIAL_GAIN 2e-5
 #define TRIAL_RELAXATION 1.5
 #define PLAIN_SWEEPS 3
 
@@ -64,6 +65,7 @@ NmcPlan *nmc_starts_plan(const NmcAdjacency *adjacency, const NmcComponents *com
         plan->n_starts = n_starts > 0 ? n_starts : CLAMP(MIN(most, n * n), MIN_STARTS, MAX_STARTS);
         plan->cooling_sweeps =
             MIN(MIN(affordable, COOLING_SWEEPS_PER_VARIABLE * n), MAX_COOLING_SWEEPS);
+        plan->least_gain = affordable < MIN_COOLING_SWEEPS ? LARGE_TRIAL_GAIN : TRIAL_GAIN;
         if (plan->cooling_sweeps >= MIN_COOLING_SWEEPS)
             plan->n_annealed =
                 MAX(MIN(affordable / plan->cooling_sweeps, MAX_ANNEALED), n_starts / 4);
@@ -109,7 +111,7 @@ double nmc_starts_follow(NmcSweeper *sweeper, const NmcPlan *plan, guint64 seed,
         const double gain =
             nmc_sweeper_sweep(sweeper, sweep < PLAIN_SWEEPS ? 1 : TRIAL_RELAXATION).gain;
         value += gain;
-        if (gain <= TRIAL_GAIN * fabs(value) || nmc_job_is_stopped(job))
+        if (gain <= plan->least_gain * fabs(value) || nmc_job_is_stopped(job))
             break;
     }
     return nmc_sweeper_value(sweeper).overall;

@@ -8,6 +8,7 @@ typedef struct {
     gsize n_starts;
     gsize n_annealed; /* starts 1 to this are cooled slowly */
     gsize cooling_sweeps;
+    double least_gain; /* a start ends at a sweep that adds less than this share */
 } NmcPlan;
 
 NmcPlan *nmc_starts_plan(const NmcAdjacency *adjacency, const NmcComponents *components,

@@ -56,11 +56,35 @@ static void test_format(void)
     }
 }
 
+/* Short decimals come back as they were typed, and the edges of each range read back exactly. */
+static void test_format_exactly(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    char text[NMC_NUMBER_SIZE];
+    char typed[NMC_NUMBER_SIZE];
+    for (int trial = 0; trial < 60000; trial++) {
+        g_ascii_formatd(typed, sizeof typed, trial % 2 ? "%.15g" : "%.4g", draw(random, 1));
+        const double value = g_ascii_strtod(typed, NULL);
+        nmc_number_format(text, value, NMC_DIGITS_EXACT);
+        g_assert_cmpstr(text, ==, g_ascii_formatd(typed, sizeof typed, "%.15g", value));
+    }
+    for (int i = 0; i < 2 * 600; i++) {
+        const int power = i % 600 - 300;
+        double value = nextafter(nextafter(pow(i < 600 ? 2 : 10, power), 0), 0);
+        for (int step = 0; step < 5; step++) {
+            nmc_number_format(text, value, NMC_DIGITS_EXACT);
+            g_assert_cmpfloat(g_ascii_strtod(text, NULL), ==, value);
+            value = nextafter(value, INFINITY);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
     g_test_add_func("/number/parse-matches-glib", test_parse_matches_glib);
     g_test_add_func("/number/parse-is-strict", test_parse_is_strict);
     g_test_add_func("/number/format", test_format);
+    g_test_add_func("/number/format-exactly", test_format_exactly);
     return g_test_run();
 }

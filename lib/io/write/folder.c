@@ -13,12 +13,12 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "data/bytes.h"
 #include "io/write/file.h"
 #include "io/write/summary.h"
 
 #define STAGING_NAME ".nmc-staging"
 #define JOURNAL_NAME ".nmc-journal"
-#define LOCK_RETRY_US 20000
 
 typedef struct {
     const char *path;
@@ -54,18 +54,26 @@ static void clear_staging(const Folder *folder)
     g_rmdir(folder->staging);
 }
 
-/* A file system without locks is written without one. */
-static gboolean lock(const Folder *folder, NmcJob *job, GError **error)
+/* Makes, opens and locks the folder; a file system without locks is written without one. Each try
+ * opens it anew, since a run that fails removes the folder that it made. */
+static int open_locked(const char *path, NmcJob *job, GError **error)
 {
-    for (gsize tries = 0; flock(folder->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-         tries++) {
+    for (gsize tries = 0; nmc_job_check(job, error); tries++) {
+        const int fd = g_mkdir_with_parents(path, 0777) == 0
+                           ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                           : -1;
+        if (fd < 0) {
+            nmc_error_set_from_errno(error, "write results into", path);
+            break;
+        }
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return fd;
+        close(fd);
         if (tries == 0)
-            nmc_job_note(job, "waiting for another run to finish writing %s", folder->path);
-        if (!nmc_job_check(job, error))
-            return FALSE;
-        g_usleep(LOCK_RETRY_US);
+            nmc_job_note(job, "waiting for another run to finish writing %s", path);
+        g_usleep(NMC_FILE_RETRY_US);
     }
-    return TRUE;
+    return -1;
 }
 
 static void list_old_files(const Folder *folder)
@@ -73,7 +81,8 @@ static void list_old_files(const Folder *folder)
     g_autofree char *summary = g_build_filename(folder->path, NMC_SUMMARY_NAME, NULL);
     nmc_summary_list_files(summary, folder->old_files);
     g_autofree char *journal = NULL;
-    if (g_file_get_contents(folder->journal, &journal, NULL, NULL)) {
+    /* Beside a summary, a journal is left from a commit that had not begun or was complete. */
+    if (folder->old_files->len == 0 && g_file_get_contents(folder->journal, &journal, NULL, NULL)) {
         g_auto(GStrv) names = g_strsplit(journal, "\n", -1);
         for (gsize i = 0; names[i]; i++)
             g_ptr_array_add(folder->old_files, g_strdup(names[i]));
@@ -108,47 +117,60 @@ static gboolean check_files(const Folder *folder, NmcValue *origin, GError **err
     return TRUE;
 }
 
+static gboolean stage_file(const Folder *folder, const char *name, NmcValue *value, int digits,
+                           NmcJob *job, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder->staging, name, NULL);
+    const NmcContent content = {value, nmc_format_from_name(name), digits};
+    if (nmc_file_create(path, &content, folder->old_files->len > 0, job, error))
+        return TRUE;
+    g_prefix_error(error, "%s/%s: ", folder->path, name);
+    return FALSE;
+}
+
+static gboolean stage_text(const Folder *folder, const char *name, const char *text, NmcJob *job,
+                           GError **error)
+{
+    g_autoptr(NmcBytes) bytes = nmc_bytes_new(g_bytes_new(text, strlen(text)));
+    return stage_file(folder, name, NMC_VALUE(bytes), 0, job, error);
+}
+
 static gboolean stage(const Folder *folder, NmcResult *result, const char *summary, int digits,
                       NmcJob *job, GError **error)
 {
-    const gboolean replacing = folder->old_files->len > 0;
     clear_staging(folder);
     if (g_mkdir(folder->staging, 0777) != 0)
         return nmc_fail_errno(error, "write results into", folder->path);
-    for (gsize i = 0; i < nmc_result_get_n_parts(result); i++) {
-        const char *name = nmc_result_get_file_name(result, i);
-        g_autofree char *path = g_build_filename(folder->staging, name, NULL);
-        if (!nmc_file_fill(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666),
-                           nmc_result_get_part(result, i), nmc_format_from_name(name), digits,
-                           replacing, job, error)) {
-            g_prefix_error(error, "%s/%s: ", folder->path, name);
+    for (gsize i = 0; i < nmc_result_get_n_parts(result); i++)
+        if (!stage_file(folder, nmc_result_get_file_name(result, i), nmc_result_get_part(result, i),
+                        digits, job, error))
             return FALSE;
-        }
-    }
-    g_autofree char *path = g_build_filename(folder->staging, NMC_SUMMARY_NAME, NULL);
-    return g_file_set_contents_full(
-        path, summary, -1, replacing ? G_FILE_SET_CONTENTS_DURABLE : G_FILE_SET_CONTENTS_NONE, 0666,
-        error);
-}
-
-static gboolean commit(const Folder *folder, GError **error)
-{
     g_autoptr(GString) journal = g_string_new(NULL);
     for (guint i = 0; i < folder->old_files->len; i++)
         g_string_append_printf(journal, "%s\n", (const char *)folder->old_files->pdata[i]);
     for (guint i = 0; i < folder->new_files->len; i++)
         g_string_append_printf(journal, "%s\n", (const char *)folder->new_files->pdata[i]);
-    if (!g_file_set_contents(folder->journal, journal->str, -1, error))
-        return FALSE;
+    return stage_text(folder, NMC_SUMMARY_NAME, summary, job, error) &&
+           stage_text(folder, JOURNAL_NAME, journal->str, job, error);
+}
 
+static gboolean move_in(const Folder *folder, const char *name, GError **error)
+{
+    g_autofree char *staged = g_build_filename(STAGING_NAME, name, NULL);
+    return renameat(folder->fd, staged, folder->fd, name) == 0 ||
+           nmc_fail_errno(error, "move the results into", folder->path);
+}
+
+static gboolean commit(const Folder *folder, GError **error)
+{
+    if (!move_in(folder, JOURNAL_NAME, error))
+        return FALSE;
     for (guint i = 0; i < folder->old_files->len; i++)
         if (unlinkat(folder->fd, folder->old_files->pdata[i], 0) != 0 && errno != ENOENT)
             return nmc_fail_errno(error, "remove the earlier results in", folder->path);
-    for (guint i = 0; i < folder->new_files->len; i++) {
-        g_autofree char *staged = g_build_filename(STAGING_NAME, folder->new_files->pdata[i], NULL);
-        if (renameat(folder->fd, staged, folder->fd, folder->new_files->pdata[i]) != 0)
-            return nmc_fail_errno(error, "move the results into", folder->path);
-    }
+    for (guint i = 0; i < folder->new_files->len; i++)
+        if (!move_in(folder, folder->new_files->pdata[i], error))
+            return FALSE;
     g_unlink(folder->journal);
     return TRUE;
 }
@@ -173,17 +195,15 @@ gboolean nmc_folder_write(const char *path, NmcResult *result, NmcValue *origin,
                           NmcJob *job, GError **error)
 {
     const gboolean existed = g_file_test(path, G_FILE_TEST_EXISTS);
-    const int fd =
-        g_mkdir_with_parents(path, 0777) == 0 ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    const int fd = open_locked(path, job, error);
     if (fd < 0)
-        return nmc_fail_errno(error, "write results into", path);
+        return FALSE;
     g_autofree char *staging = g_build_filename(path, STAGING_NAME, NULL);
     g_autofree char *journal = g_build_filename(path, JOURNAL_NAME, NULL);
     g_autoptr(GPtrArray) old_files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) new_files = g_ptr_array_new_with_free_func(g_free);
     const Folder folder = {path, fd, staging, journal, old_files, new_files};
-    const gboolean done =
-        lock(&folder, job, error) && write_locked(&folder, result, origin, digits, job, error);
+    const gboolean done = write_locked(&folder, result, origin, digits, job, error);
     if (!done && !existed)
         g_rmdir(path);
     close(fd);

@@ -1,5 +1,10 @@
 #include "io/write/output.h"
 
+#include <gio/gfiledescriptorbased.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#define FILE_PIECE (1 << 22)
 #define CELLS_PER_TASK 16384
 #define TASKS_PER_THREAD 8
 
@@ -12,18 +17,33 @@ typedef struct {
     GPtrArray *texts;
 } Round;
 
+/* GIO waits, in a way that can be cancelled, until a pipe has room. That promises room for PIPE_BUF
+ * bytes only: a longer write would block until the reader moved. */
 void nmc_output_init(NmcOutput *output, GOutputStream *stream, int digits, NmcJob *job)
 {
-    *output = (NmcOutput){stream, job, g_string_new(NULL), digits};
+    struct stat status;
+    const gboolean may_block =
+        G_IS_FILE_DESCRIPTOR_BASED(stream) &&
+        fstat(g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(stream)), &status) == 0 &&
+        !S_ISREG(status.st_mode);
+    *output =
+        (NmcOutput){stream, job, g_string_new(NULL), digits, may_block ? PIPE_BUF : FILE_PIECE};
+}
+
+/* Writes past the text that is waiting. */
+void nmc_output_send(const NmcOutput *output, const char *bytes, gsize size)
+{
+    for (gsize at = 0; at < size && !nmc_job_is_stopped(output->job); at += output->piece) {
+        GError *error = NULL;
+        if (!g_output_stream_write_all(output->stream, bytes + at, MIN(output->piece, size - at),
+                                       NULL, nmc_job_get_cancellable(output->job), &error))
+            nmc_job_fail(output->job, error);
+    }
 }
 
 static void send_text(const NmcOutput *output, GString *text)
 {
-    GError *error = NULL;
-    if (!nmc_job_is_stopped(output->job) &&
-        !g_output_stream_write_all(output->stream, text->str, text->len, NULL,
-                                   nmc_job_get_cancellable(output->job), &error))
-        nmc_job_fail(output->job, error);
+    nmc_output_send(output, text->str, text->len);
     g_string_truncate(text, 0);
 }
 

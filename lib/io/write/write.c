@@ -143,7 +143,7 @@ static NmcValue *run_write(gconstpointer data, NmcValue *const *inputs, NmcJob *
         return NULL;
     }
     g_mkdir_with_parents(folder, 0777);
-    if (nmc_file_write(path, part, format, choose_digits(inputs[0]), job, error) &&
+    if (nmc_file_write(path, &(NmcContent){part, format, choose_digits(inputs[0])}, job, error) &&
         !nmc_file_is_stream(path)) {
         g_autofree char *shown = nmc_text_printable(path);
         g_autofree char *report = g_strdup_printf("Wrote %s\n", shown);

@@ -21,27 +21,33 @@ NmcFormat nmc_format_from_name(const char *path)
                                             : NMC_FORMAT_AUTO;
 }
 
+static gboolean can_write(NmcValue *value, NmcFormat format)
+{
+    return NMC_IS_BYTES(value) || NMC_IS_GRAPH(value) ||
+           (NMC_IS_TABLE(value) && format != NMC_FORMAT_GRAPHML && format != NMC_FORMAT_DOT) ||
+           (NMC_IS_MODEL(value) && format == NMC_FORMAT_JSON);
+}
+
+static void write_bytes(const NmcOutput *output, GBytes *bytes)
+{
+    nmc_output_send(output, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
 /* @value is a table, graph or model, or bytes, which are written as they are. NMC_FORMAT_AUTO is
  * JSON for a model, and otherwise TSV. */
 gboolean nmc_format_write(NmcValue *value, NmcFormat format, int digits, GOutputStream *stream,
                           NmcJob *job, GError **error)
 {
-    if (NMC_IS_BYTES(value)) {
-        gsize size;
-        gconstpointer data = g_bytes_get_data(nmc_bytes_get_contents(NMC_BYTES(value)), &size);
-        return size == 0 || g_output_stream_write_all(stream, data, size, NULL,
-                                                      nmc_job_get_cancellable(job), error);
-    }
     if (format == NMC_FORMAT_AUTO)
         format = NMC_IS_MODEL(value) ? NMC_FORMAT_JSON : NMC_FORMAT_TSV;
-    if ((NMC_IS_MODEL(value) && format != NMC_FORMAT_JSON) ||
-        ((format == NMC_FORMAT_GRAPHML || format == NMC_FORMAT_DOT) && !NMC_IS_GRAPH(value)) ||
-        !(NMC_IS_TABLE(value) || NMC_IS_GRAPH(value) || NMC_IS_MODEL(value)))
+    if (!can_write(value, format))
         return nmc_fail(error, NMC_ERROR_USAGE, "a %s cannot be written as %s",
                         NMC_VALUE_GET_CLASS(value)->kind, extensions[format] + 1);
     NmcOutput output;
     nmc_output_init(&output, stream, digits, job);
-    if (NMC_IS_MODEL(value))
+    if (NMC_IS_BYTES(value))
+        write_bytes(&output, nmc_bytes_get_contents(NMC_BYTES(value)));
+    else if (NMC_IS_MODEL(value))
         nmc_write_model(&output, NMC_MODEL(value));
     else if (format == NMC_FORMAT_JSON)
         nmc_write_json(&output, value);

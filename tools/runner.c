@@ -56,7 +56,8 @@ static gboolean on_message(G_GNUC_UNUSED GstBus *bus, GstMessage *message, gpoin
 
     if (type == GST_MESSAGE_ERROR && !run->error) {
         gst_message_parse_error(message, &run->error, NULL);
-        if (!NMC_GST_IS_ELEMENT(GST_MESSAGE_SRC(message)))
+        if (!NMC_GST_IS_ELEMENT(GST_MESSAGE_SRC(message)) &&
+            !GST_IS_PIPELINE(GST_MESSAGE_SRC(message)))
             g_prefix_error(&run->error, "%s: ", GST_MESSAGE_SRC_NAME(message));
     }
     run->ended = run->ended || type == GST_MESSAGE_ERROR || type == GST_MESSAGE_EOS;

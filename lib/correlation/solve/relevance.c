@@ -183,6 +183,8 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
     nmc_job_record(job, "upper_bound", g_variant_new_double(MAX(bound, choice.solution.value)));
 
     g_autoptr(NmcGraph) graph = build_graph(q, &choice, scan.pairs, error);
+    /* The blocks can be larger than the table, and make room for the transformed one. */
+    g_clear_pointer(&q->blocks, g_free);
     NmcResult *result = graph ? nmc_fit_result(q, &choice.solution, graph, job, error) : NULL;
     if (result)
         nmc_result_add(result, "network.graphml", NMC_VALUE(graph));

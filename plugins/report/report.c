@@ -16,10 +16,12 @@ static const NmcParam params[] = {
                      "commas between"),
 };
 
+/* Findings and sections come in this order, so each kind of result leads with what it is for. */
 static const SectionFunc sections[] = {
-    section_overview, section_network, section_modules,  section_survival, section_components,
-    section_weights,  section_scatter, section_edges,    section_curves,   section_bounds,
-    section_notes,    section_files,   section_pipeline,
+    section_objective,  section_network,  section_replication, section_survival, section_modules,
+    section_components, section_weights,  section_overview,    section_scatter,  section_edges,
+    section_curves,     section_hermite,  section_path,        section_bounds,   section_notes,
+    section_files,      section_pipeline,
 };
 
 static gboolean check(gconstpointer data, GError **error)

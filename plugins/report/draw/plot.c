@@ -18,7 +18,9 @@ void axis_add_tick(Axis *axis, double position, const char *label)
 static const char *name_tick(Words *words, double tick, double step)
 {
     const int decimals = MAX(0, -(int)floor(log10(step) + 1e-9));
-    if (decimals > 6 || step > 1e12)
+    if (tick != 0 && (decimals > 4 || step >= 1e6) && fabs(tick) < 99 * step)
+        return words_scientific(words, tick);
+    if (decimals > 12 || step > 1e12)
         return words_number(words, tick);
     g_autoptr(GString) label = g_string_new(words_fixed(words, tick, decimals));
     if (step < 1000 && fabs(tick) < 10000)

@@ -45,7 +45,9 @@ Scale scale_new(Words *words, const char *name, const double *values, gsize n_va
         const double value = scale.sorted[n_values * tenth / 10];
         const double position = scale_place(&scale, value, 0.5);
         if (position > last + 0.15)
-            axis_add_tick(&scale.axis, last = position, words_digits(words, value, 2));
+            axis_add_tick(&scale.axis, last = position,
+                          fabs(value) >= 1e5 ? words_scientific(words, value)
+                                             : words_digits(words, value, 2));
     }
     return scale;
 }

@@ -37,7 +37,8 @@ const char *words_fixed(Words *words, double value, int decimals)
                         text->str);
 }
 
-static const char *scientific(Words *words, double value)
+/* With two digits, as 3.2×10⁸. @value is finite, and not from 0.1 to 10 in size. */
+const char *words_scientific(Words *words, double value)
 {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     char plain[G_ASCII_DTOSTR_BUF_SIZE];
@@ -56,7 +57,7 @@ const char *words_digits(Words *words, double value, int digits)
     if (!isfinite(value) || (value == floor(value) && size < 1e13))
         return words_fixed(words, value, 0);
     if (size < 1e-3 || size >= 1e13)
-        return scientific(words, value);
+        return words_scientific(words, value);
     return words_fixed(words, value, MAX(0, digits - 1 - (int)floor(log10(size))));
 }
 

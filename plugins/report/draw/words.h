@@ -8,6 +8,7 @@ typedef GStringChunk Words;
 
 const char *words_printf(Words *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *words_fixed(Words *words, double value, int decimals);
+const char *words_scientific(Words *words, double value);
 const char *words_digits(Words *words, double value, int digits);
 const char *words_number(Words *words, double value);
 const char *words_count(Words *words, double count, const char *noun);

@@ -11,7 +11,7 @@
 #define MOMENTUM 0.85F
 #define GRAVITY 0.6F
 #define N_SEPARATIONS 24
-#define GAP 0.24 /* between discs, as a share of the side of a node's part of the picture */
+#define GAP 0.14 /* between discs, as a share of the side of a node's part of the picture */
 
 typedef struct {
     float x, y;

@@ -49,7 +49,9 @@ static Part *find_parts(const Sketch *sketch, guint32 *ranks, Link *links)
     }
     for (guint l = 0; l < sketch->links->len; l++)
         links[--parts[find_root(roots, given[l].source)].first_link] =
-            (Link){ranks[given[l].source], ranks[given[l].target], given[l].pull, given[l].edge};
+            (Link){.source = ranks[given[l].source],
+                   .target = ranks[given[l].target],
+                   .pull = given[l].pull};
     for (gsize i = 0; i < sketch->n_nodes; i++)
         ranks[i] += parts[find_root(roots, i)].first_node;
     return parts;

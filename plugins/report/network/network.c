@@ -11,6 +11,7 @@ Network network_new(NmcGraph *graph)
         .graph = graph,
         .nodes = nmc_graph_get_nodes(graph),
         .n_nodes = nmc_table_get_n_rows(nmc_graph_get_nodes(graph)),
+        .nonlinear = {.limit = MAX_BEST},
         .mc = nmc_table_find_column(attributes, "mc"),
         .n = nmc_table_find_column(attributes, "n"),
         .q = nmc_table_find_column(attributes, "q"),
@@ -26,7 +27,10 @@ Network network_new(NmcGraph *graph)
         network.n_linked += network.degrees[network.edges[e].source]++ == 0;
         network.n_linked += network.degrees[network.edges[e].target]++ == 0;
         network.n_ranked += network.spearman && !isnan(network.spearman[e]);
-        network.n_nonlinear += network_is_nonlinear(&network, e);
+        if (network_is_nonlinear(&network, e)) {
+            network.n_nonlinear++;
+            best_offer(&network.nonlinear, e, network_excess(&network, e));
+        }
     }
     return network;
 }
@@ -41,12 +45,15 @@ const char *network_name(Page *page, const Network *network, gsize node)
     return page_row_name(page, network->nodes, node);
 }
 
-/* "A and B". */
-const char *network_pair(Page *page, const Network *network, gsize edge)
+/* "A and B", with the names shortened to @max_length between them. */
+const char *network_pair(Page *page, const Network *network, gsize edge, glong max_length)
 {
-    return words_printf(page->words, "%s and %s",
-                        network_name(page, network, network->edges[edge].source),
-                        network_name(page, network, network->edges[edge].target));
+    const char *source = network_name(page, network, network->edges[edge].source);
+    const char *target = network_name(page, network, network->edges[edge].target);
+    source = words_name(page->words, source,
+                        MAX(max_length / 2, max_length - g_utf8_strlen(target, -1)));
+    target = words_name(page->words, target, max_length - g_utf8_strlen(source, -1));
+    return words_printf(page->words, "%s and %s", source, target);
 }
 
 gboolean network_has_shape(const Network *network, gsize node, const char *shape)

@@ -1,6 +1,7 @@
 /* A result's graph, as the sections read it. */
 #pragma once
 
+#include "../page/best.h"
 #include "../page/page.h"
 
 /* An edge whose q is above this is not called nonlinear. */
@@ -15,6 +16,7 @@ typedef struct {
     gsize n_linked; /* nodes with an edge */
     gsize n_ranked; /* edges with a Spearman's correlation */
     gsize n_nonlinear;
+    Best nonlinear; /* the clearest of them */
     const NmcEdge *edges;
     guint32 *degrees;
     const char *measure; /* the name of the column that says how strong an edge is */
@@ -28,7 +30,7 @@ typedef struct {
 Network network_new(NmcGraph *graph);
 void network_clear(Network *network);
 const char *network_name(Page *page, const Network *network, gsize node);
-const char *network_pair(Page *page, const Network *network, gsize edge);
+const char *network_pair(Page *page, const Network *network, gsize edge, glong max_length);
 gboolean network_has_shape(const Network *network, gsize node, const char *shape);
 const char *network_measure(const Network *network);
 

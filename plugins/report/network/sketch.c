@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#include "../page/best.h"
-
 #define MAX_NODES 2500
 #define MAX_LINKS 8000
 #define LINKS_PER_NODE 5
@@ -54,7 +52,7 @@ static int compare_partners(const void *first, const void *second)
     return (a->node > b->node) - (a->node < b->node);
 }
 
-static Partners *find_partners(const Network *network, Best *nonlinear)
+static Partners *find_partners(const Network *network)
 {
     Partners *partners = g_new0(Partners, network->n_nodes);
     for (gsize i = 0; i < network->n_nodes; i++)
@@ -62,8 +60,6 @@ static Partners *find_partners(const Network *network, Best *nonlinear)
     for (gsize e = 0; e < network->n_edges; e++) {
         offer(&partners[network->edges[e].source], e, network_strength(network, e));
         offer(&partners[network->edges[e].target], e, network_strength(network, e));
-        if (network_is_nonlinear(network, e))
-            best_offer(nonlinear, e, network_excess(network, e));
     }
     qsort(partners, network->n_nodes, sizeof *partners, compare_partners);
     return partners;
@@ -80,18 +76,19 @@ static void add_node(Sketch *sketch, guint32 node)
 /* Gives each edge's EdgeState. */
 static guint8 *choose(Sketch *sketch, const Network *network)
 {
-    Best nonlinear = {.limit = MIN(MAX_BEST, network->n_linked)};
-    g_autofree Partners *partners = find_partners(network, &nonlinear);
+
+    g_autofree Partners *partners = find_partners(network);
     const gboolean whole =
         network->n_edges <= CLAMP(LINKS_PER_NODE * network->n_linked, FEW_LINKS, MAX_LINKS);
     const gsize n_each = CLAMP(MAX_LINKS / MIN(network->n_linked, MAX_NODES), 3, 4);
     guint8 *states = g_malloc(network->n_edges);
     const gboolean listable = network->n_edges <= 2 * (gsize)MAX_LINKS;
     memset(states, whole ? EDGE_WANTED : listable ? EDGE_LISTED : EDGE_HIDDEN, network->n_edges);
-    for (gsize i = 0; i < nonlinear.n; i++) {
-        states[nonlinear.indices[i]] = EDGE_WANTED;
-        add_node(sketch, network->edges[nonlinear.indices[i]].source);
-        add_node(sketch, network->edges[nonlinear.indices[i]].target);
+    for (gsize i = 0; i < MIN(network->nonlinear.n, network->n_linked); i++) {
+        const gsize edge = network->nonlinear.indices[i];
+        states[edge] = EDGE_WANTED;
+        add_node(sketch, network->edges[edge].source);
+        add_node(sketch, network->edges[edge].target);
     }
     for (gsize i = 0; i < network->n_linked; i++) {
         for (gsize k = 0; k < partners[i].n; k++) {
@@ -106,9 +103,22 @@ static guint8 *choose(Sketch *sketch, const Network *network)
     return states;
 }
 
+/* Weak links give way to strong ones. */
+static void weigh_links(const Sketch *sketch, const Network *network)
+{
+    Link *links = (Link *)sketch->links->data;
+    double strongest = G_MINDOUBLE;
+    for (guint l = 0; l < sketch->links->len; l++)
+        strongest = MAX(strongest, network_strength(network, links[l].edge));
+    for (guint l = 0; l < sketch->links->len; l++) {
+        links[l].share = (float)fmin(network_strength(network, links[l].edge) / strongest, 1);
+        links[l].pull *= 0.15F + links[l].share * links[l].share * links[l].share;
+    }
+}
+
 static void size_nodes(Sketch *sketch, const Network *network)
 {
-    const double usual = CLAMP(105 / sqrt(sketch->n_nodes), 2.3, 10);
+    const double usual = CLAMP(32 / pow(sketch->n_nodes, 0.3), 2.3, 10);
     const double mean_degree = 2.0 * network->n_edges / network->n_linked;
     sketch->points = g_new0(Point, sketch->n_nodes);
     for (gsize i = 0; i < sketch->n_nodes; i++) {
@@ -135,12 +145,13 @@ Sketch sketch_new(const Network *network, const double *groups)
         const gboolean apart = groups && groups[ends.source] >= 0 && groups[ends.target] >= 0 &&
                                groups[ends.source] != groups[ends.target];
         const Link link = {sketch.places[ends.source], sketch.places[ends.target],
-                           apart ? PULL_BETWEEN_GROUPS : 1, e};
+                           apart ? PULL_BETWEEN_GROUPS : 1, 0, e};
         if (states[e] == EDGE_WANTED && link.source != NOT_DRAWN && link.target != NOT_DRAWN)
             g_array_append_val(sketch.links, link);
         else
             g_array_append_val(sketch.listed, e);
     }
+    weigh_links(&sketch, network);
     size_nodes(&sketch, network);
     return sketch;
 }

@@ -9,6 +9,7 @@ typedef struct {
     guint32 source; /* places among the drawn nodes */
     guint32 target;
     float pull;
+    float share; /* of the strongest link's strength */
     gsize edge;
 } Link;
 

@@ -131,20 +131,34 @@ static void show_course(Page *page)
                 n_starts > 1 ? " The best start was kept." : "");
 }
 
-void section_bounds(Page *page, const Network *network)
+/* NaN if there is none, or nothing to sum. */
+static double find_value(const Page *page, const Network *network)
 {
     const double cut = page_fact(page, "cut");
-    const double value = isnan(cut) ? page_fact(page, "value") : cut;
-    if (page_fact(page, "converged") == 0)
+    if (network->graph && network->n_edges == 0)
+        return NAN;
+    return isnan(cut) ? page_fact(page, "value") : cut;
+}
+
+void section_objective(Page *page, const Network *network)
+{
+    const double value = find_value(page, network);
+    if (page_fact(page, "converged") == 0 && isnan(page_fact(page, "cut")))
         page_finding(page, "<b class=\"warning\">The fit did not converge,</b> so these results "
                            "may change with more iterations.");
-    if (isnan(value) || (network->graph && network->n_edges == 0))
-        return;
+
     /* Where the edges were chosen too, the objective is a detail. */
-    if (!page_find_step(page, "relevance") && !page_find_step(page, "graphical"))
-        tell(page, isnan(cut) ? "objective" : "weight of the cut", value);
+    if (!isnan(value) && !page_find_step(page, "relevance") && !page_find_step(page, "graphical"))
+        tell(page, isnan(page_fact(page, "cut")) ? "objective" : "weight of the cut", value);
+}
+
+void section_bounds(Page *page, const Network *network)
+{
+    const double value = find_value(page, network);
+    if (isnan(value))
+        return;
     page_section(page, "fit", "Fit");
-    if (!isnan(page_fact(page, "converged")))
+    if (!isnan(page_fact(page, "converged")) && isnan(page_fact(page, "cut")))
         page_add(page, "<p>The solver %s, at an objective of %s.</p>\n",
                  page_fact(page, "converged") == 1 ? "converged" : "stopped before it converged",
                  words_digits(page->words, value, 6));

@@ -1,6 +1,5 @@
 /* mc against Spearman's correlation, and the strongest edges. */
 #include "../draw/plot.h"
-#include "../page/best.h"
 #include "sections.h"
 
 #define HEIGHT 440
@@ -46,21 +45,18 @@ static void draw_dots(const Plot *plot, const Network *network)
 
 static void draw_most_nonlinear(Page *page, const Network *network, Figure *figure, Box cell)
 {
-    Best best = {.limit = N_BARS};
-    for (gsize e = 0; e < network->n_edges; e++)
-        if (network_is_nonlinear(network, e))
-            best_offer(&best, e, network_excess(network, e));
+    const gsize n = MIN(network->nonlinear.n, N_BARS);
     Bar bars[N_BARS];
-    for (gsize i = 0; i < best.n; i++) {
-        const gsize e = best.indices[i];
+    for (gsize i = 0; i < n; i++) {
+        const gsize e = network->nonlinear.indices[i];
         bars[i] =
-            (Bar){network_pair(page, network, e), network->mc[e], VERMILLION,
+            (Bar){network_pair(page, network, e, 34), network->mc[e], VERMILLION,
                   words_printf(page->words, "%s (%s)", words_fixed(page->words, network->mc[e], 2),
                                words_fixed(page->words, network->spearman[e], 2))};
     }
     plot_bars(figure,
               panel_title(figure, cell, "The most nonlinear edges", "mc (Spearman's correlation)"),
-              bars, best.n, 0.6);
+              bars, n, 0.6);
 }
 
 static void show_comparison(Page *page, const Network *network)

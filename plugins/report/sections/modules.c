@@ -41,15 +41,16 @@ static void show_sizes(Page *page, NmcTable *overview)
             page_row_name(page, overview, m),
             table_number(overview, "size", m),
             figure_palette(m),
-            words_printf(page->words, "%s · %s%s", page_cell(page, overview, "size", m),
-                         page_cell(page, overview, "hubs", m),
-                         table_number(overview, "nonlinear", m) == 1 ? " · nonlinear" : ""),
+            words_printf(
+                page->words, "%s · %s%s", page_cell(page, overview, "size", m),
+                page_cell(page, overview, "hubs", m),
+                table_number(overview, "nonlinear", m) == 1 ? " · missed by a linear network" : ""),
         };
     Figure *figure = figure_new(page->words, "modules", FIGURE_WIDTH, n * BAR_HEIGHT + 14);
     plot_bars(figure, (Box){0, 0, FIGURE_WIDTH, figure->height}, bars, n, 0.2);
     page_figure(page, figure,
-                "The size and hubs of %s. A nonlinear module is one that no module of a linear "
-                "network of the same size overlaps much.",
+                "The size and hubs of %s. A module is missed if no module of a Pearson network of "
+                "the same size overlaps it much. Skew alone can cause that.",
                 n < nmc_table_get_n_rows(overview) ? "the largest modules" : "each module");
 }
 
@@ -91,7 +92,7 @@ static void show_enrichment(Page *page, NmcTable *enrichment)
     page_figure(page, figure,
                 "Each module's best gene set, and how many of the set's measured members are in "
                 "the module. Bars are −log₁₀ q.");
-    page_table(page, NMC_VALUE(enrichment), 12);
+    page_table(page, NMC_VALUE(enrichment), 8);
 }
 
 /* The place of a module among all, which gives its colour. */

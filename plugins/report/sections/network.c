@@ -33,8 +33,6 @@ typedef struct {
     gsize place;
 } Ranked;
 
-static const guint32 link_colors[N_LINK_KINDS] = {0x8792a2, PURPLE, VERMILLION};
-
 static const char *choose_column(const Network *network)
 {
     static const char *const columns[] = {"module", "side", "sign", "shape"};
@@ -68,25 +66,53 @@ static LinkKind link_kind(const Network *network, gsize edge)
                                                                         : LINK_PLAIN;
 }
 
-/* Overlaps within one mark do not darken, so a mark holds only so many links. */
-static void draw_links(Picture *picture, LinkKind kind, int width, double strongest)
+/* Modules use up the colours. */
+static guint32 link_color(const Picture *picture, LinkKind kind)
+{
+    static const guint32 colors[N_LINK_KINDS] = {0x8792a2, PURPLE, VERMILLION};
+    return picture->by_module && kind == LINK_NONLINEAR ? INK : colors[kind];
+}
+
+/* A plain link within a module has the module's colour, and one between modules is paler. */
+static Style style_link(const Picture *picture, const Link *link, const int *groups)
+{
+    const LinkKind kind = link_kind(picture->network, link->edge);
+    const double crowding = CLAMP(log10(picture->sketch->links->len / 30.0) / 2.2, 0, 1);
+    Style style =
+        STYLE(link_color(picture, kind),
+              (0.9 + 0.9 * floor(link->share * (N_WIDTHS - 0.01))) * (1 - 0.66 * crowding),
+              .fade = (kind == LINK_NONLINEAR ? 0.1 : 0.35) + 0.3 * crowding, .role = "edge");
+    if (picture->by_module && kind == LINK_PLAIN) {
+        if (groups[link->source] == groups[link->target])
+            style.color = group_color(groups[link->source]);
+        else
+            style.fade += 0.15;
+    }
+    return style;
+}
+
+/* Links of one style share a mark, the palest first. Overlaps within a mark do not darken, so it
+ * holds only so many. */
+static void draw_links(Picture *picture, const int *groups)
 {
     const Sketch *sketch = picture->sketch;
-    const double crowding = CLAMP(log10(sketch->links->len / 30.0) / 2.2, 0, 1);
-    const gboolean vivid = kind == LINK_NONLINEAR && !picture->by_module;
-    const Style style = STYLE(link_colors[kind], (0.9 + 0.9 * width) * (1 - 0.68 * crowding),
-                              .fade = (vivid ? 0.1 : 0.35) + 0.3 * crowding, .role = "edge");
-    gsize n_drawn = 0;
-    for (guint l = 0; l < sketch->links->len; l++) {
-        const Link *link = &g_array_index(sketch->links, Link, l);
-        const double share = fmin(network_strength(picture->network, link->edge) / strongest, 0.99);
-        if ((int)(share * N_WIDTHS) != width || link_kind(picture->network, link->edge) != kind)
-            continue;
-        if (n_drawn++ % LINKS_PER_MARK == 0)
-            figure_begin(picture->figure, MARK_SEGMENTS, style);
-        figure_add(picture->figure, sketch->points[link->source]);
-        figure_add(picture->figure, sketch->points[link->target]);
-        picture->has_kind[kind] = TRUE;
+    const Link *links = (const Link *)sketch->links->data;
+    const gsize n_links = sketch->links->len;
+
+    g_autofree Style *styles = g_new(Style, n_links);
+    g_autofree Ranked *order = g_new(Ranked, n_links);
+    for (gsize l = 0; l < n_links; l++) {
+
+        styles[l] = style_link(picture, &links[l], groups);
+        order[l] = (Ranked){-1e11 * styles[l].fade + 10.0 * styles[l].color + styles[l].size, l};
+        picture->has_kind[link_kind(picture->network, links[l].edge)] = TRUE;
+    }
+    nmc_sort_records(order, n_links, sizeof *order, nmc_sort_leading_double);
+    for (gsize i = 0; i < n_links; i++) {
+        if (i % LINKS_PER_MARK == 0 || order[i].key != order[i - 1].key)
+            figure_begin(picture->figure, MARK_SEGMENTS, styles[order[i].place]);
+        figure_add(picture->figure, sketch->points[links[order[i].place].source]);
+        figure_add(picture->figure, sketch->points[links[order[i].place].target]);
     }
 }
 
@@ -170,7 +196,8 @@ static void label_nodes(const Picture *picture)
             g_array_append_val(picture->taken, box);
     }
     nmc_sort_records(hubs, sketch->n_nodes, sizeof *hubs, nmc_sort_leading_double);
-    for (gsize h = 0; h < sketch->n_nodes; h++) {
+    const gsize n_tried = crowded ? MAX(120, sketch->n_nodes / 5) : sketch->n_nodes;
+    for (gsize h = 0; h < n_tried; h++) {
         const Point point = sketch->points[hubs[h].place];
         if (crowded && is_taken(picture, (Box){point.x - 10, point.y - 14, 20, 4}))
             continue;
@@ -220,7 +247,7 @@ static void draw_legend(const Picture *picture, const int *groups, int n_groups)
     }
     for (LinkKind kind = 0; kind < N_LINK_KINDS; kind++)
         if (picture->has_kind[kind])
-            next.x = figure_key(figure, next, MARK_LINE, link_colors[kind],
+            next.x = figure_key(figure, next, MARK_LINE, link_color(picture, kind),
                                 kinds[kind] ? kinds[kind] : "edge");
 }
 
@@ -233,13 +260,7 @@ static void draw(Picture *picture)
         groups[i] = find_group(picture, i);
         n_groups = MAX(n_groups, groups[i] + 1);
     }
-    double strongest = G_MINDOUBLE;
-    for (guint l = 0; l < sketch->links->len; l++)
-        strongest = MAX(strongest, network_strength(picture->network,
-                                                    g_array_index(sketch->links, Link, l).edge));
-    for (LinkKind kind = 0; kind < N_LINK_KINDS; kind++)
-        for (int width = 0; width < N_WIDTHS; width++)
-            draw_links(picture, kind, width, strongest);
+    draw_links(picture, groups);
     draw_nodes(picture, groups, n_groups);
     for (int module = 0; picture->by_module && module < MIN(n_groups, MAX_NAMED_MODULES); module++)
         label_module(picture, groups, module);

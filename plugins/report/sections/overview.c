@@ -77,18 +77,16 @@ static void tell_size(Page *page, const Network *network)
         page_finding(page, "<b>No edge was found</b>%s.", pairs);
         return;
     }
-    double largest_q = NAN;
+
     gsize n_doubtful = 0;
-    for (gsize e = 0; network->q && !isnan(tested) && e < network->n_edges; e++) {
-        largest_q = fmax(largest_q, network->q[e]);
-        n_doubtful += network->q[e] > NETWORK_MAX_Q;
-    }
+    for (gsize e = 0; network->q && e < network->n_edges; e++)
+        n_doubtful += !(network->q[e] <= NETWORK_MAX_Q);
     page_finding(page, "<b>%s</b> %s %s%s.%s%s", words_count(words, network->n_edges, "edge"),
                  network->n_edges == 1 ? "links" : "link",
                  words_part(words, network->n_linked, network->n_nodes,
                             isnan(page_fact(page, "cut")) ? "variable" : "node"),
                  pairs,
-                 isnan(largest_q) ? ""
+                 !network->q ? ""
                  : n_doubtful == 0
                      ? network->n_edges == 1 ? " It is significant (q ≤ 0.05)."
                                              : " All are significant (q ≤ 0.05)."
@@ -101,24 +99,20 @@ static void tell_size(Page *page, const Network *network)
 static void tell_nonlinear(Page *page, const Network *network)
 {
     Words *words = page->words;
-    Best best = {.limit = 1};
-    for (gsize e = 0; network->n_nonlinear > 0 && e < network->n_edges; e++)
-        if (network_is_nonlinear(network, e))
-            best_offer(&best, e, network_excess(network, e));
-    if (best.n == 0) {
+    if (network->n_nonlinear == 0) {
         page_finding(page, "<b>None of them is clearly nonlinear,</b> in the sense that a rank "
                            "correlation would see less than half of it.");
         return;
     }
-    const gsize edge = best.indices[0];
-    page_finding(page,
-                 "<b>%s %s nonlinear:</b> a rank correlation sees less than half of the "
-                 "association. The clearest is between <a href=\"#edge-list\">%s</a>, with a "
-                 "maximal correlation of %s where Spearman's is %s.",
-                 words_count(words, network->n_nonlinear, "edge"),
-                 network->n_nonlinear == 1 ? "is" : "are", network_pair(page, network, edge),
-                 words_fixed(words, network->mc[edge], 2),
-                 words_fixed(words, network->spearman[edge], 2));
+    const gsize edge = network->nonlinear.indices[0];
+    page_finding(
+        page,
+        "<b>%s %s nonlinear:</b> a rank correlation sees less than half of the "
+        "association. The clearest is between <a href=\"#edge-list\">%s</a>, with a "
+        "maximal correlation of %s where Spearman's is %s.",
+        words_count(words, network->n_nonlinear, "edge"), network->n_nonlinear == 1 ? "is" : "are",
+        network_pair(page, network, edge, 2L * NAME_LENGTH),
+        words_fixed(words, network->mc[edge], 2), words_fixed(words, network->spearman[edge], 2));
 }
 
 /* Hubs are named only if they stand out. */
@@ -149,7 +143,8 @@ static void tell_strongest(Page *page, const Network *network)
             best_offer(&best, e, network_strength(network, e));
     if (best.n > 0)
         page_finding(page, "The strongest edge is between <b>%s</b> (%s %s).%s",
-                     network_pair(page, network, best.indices[0]), network_measure(network),
+                     network_pair(page, network, best.indices[0], 2L * NAME_LENGTH),
+                     network_measure(network),
                      words_fixed(page->words, network->values[best.indices[0]], 2),
                      describe_hubs(page, network));
 }
@@ -167,7 +162,7 @@ static void tell_shapes(Page *page, const Network *network)
 void section_overview(Page *page, const Network *network)
 {
     add_tiles(page, network);
-    if (!network->graph)
+    if (!network->graph || page_find_step(page, "apply"))
         return;
     tell_size(page, network);
     if (network->n_edges == 0)

@@ -156,7 +156,7 @@ static void draw_pair(Page *page, const Network *network, Figure *figure, Box ce
 {
     Words *words = page->words;
     const double spearman = network->spearman ? network->spearman[pair->edge] : NAN;
-    const Box rest = panel_title(figure, cell, network_pair(page, network, pair->edge), NULL);
+    const Box rest = panel_title(figure, cell, network_pair(page, network, pair->edge, 56), NULL);
     const double half = rest.width / 2;
     figure_text(figure, at(rest.x + 2, rest.y + 11),
                 isnan(spearman)

@@ -6,6 +6,10 @@
 
 typedef void (*SectionFunc)(Page *page, const Network *network);
 
+void section_objective(Page *page, const Network *network);
+void section_replication(Page *page, const Network *network);
+void section_hermite(Page *page, const Network *network);
+void section_path(Page *page, const Network *network);
 void section_overview(Page *page, const Network *network);
 void section_network(Page *page, const Network *network);
 void section_survival(Page *page, const Network *network);

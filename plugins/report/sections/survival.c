@@ -48,7 +48,7 @@ static void tell(Page *page, NmcTable *tests)
     }
     const char *covariates = page_fact_text(page, "covariates");
     const char *setting =
-        words_printf(words, "in %s with %s%s%s",
+        words_printf(words, "among %s with %s%s%s",
                      words_count(words, page_fact(page, "survival_samples"), "sample"),
                      words_count(words, page_fact(page, "events"), "event"),
                      *covariates ? ", allowing for " : "", covariates);
@@ -66,15 +66,15 @@ static void tell(Page *page, NmcTable *tests)
     }
     page_finding(
         page,
-        "<b>%s of the %s %s associated with survival</b> (q ≤ 0.05) %s. The clearest is "
+        "<b>Survival is associated with %s</b> (q ≤ 0.05) %s. The clearest is "
         "<a href=\"#survival\">%s</a>, with a hazard ratio of %s for each standard "
         "deviation of its score, and %s. %s",
-        words_number(words, n_significant), words_count(words, n_rows, "module"),
-        n_significant == 1 ? "is" : "are", setting, page_row_name(page, tests, 0),
+        words_part(words, n_significant, n_rows, "module"), setting, page_row_name(page, tests, 0),
         describe_test(page, tests, 0), q,
         n_nonlinear == 0
-            ? "No nonlinear module is among them."
-            : words_printf(words, "Nonlinear among them: %s.",
+            ? ""
+            : words_printf(words, "A linear network misses %s of the associated modules: %s.",
+                           words_number(words, n_nonlinear),
                            words_list(words, nonlinear, MIN(n_nonlinear, G_N_ELEMENTS(nonlinear)),
                                       n_nonlinear)));
 }
@@ -173,16 +173,16 @@ static void draw_module(Page *page, Figure *figure, Box cell, NmcTable *tests, g
     }
     Box rest = panel_title(
         figure, cell,
-        words_printf(words, "%s · %s%s", module,
-                     words_count(words, table_number(tests, "size", row), "variable"),
-                     table_number(tests, "nonlinear", row) == 1 ? " · nonlinear" : ""),
+        words_printf(words, "%s%s", module,
+                     table_number(tests, "nonlinear", row) == 1 ? " · missed by a linear network"
+                                                                : ""),
         words_printf(words, "Log-rank %s · Cox %s",
                      words_probability(words, "p", table_number(tests, "logrank_p", row)),
                      words_probability(words, "q", table_number(tests, "q", row))));
     rest.height -= 36;
     const char *time = page_fact_text(page, "time_column");
     const Plot plot = plot_new(
-        figure, rest, axis_linear(words, *time ? time : "Time", 0, longest > 0 ? longest : 1, 4),
+        figure, rest, axis_linear(words, *time ? time : "Time", 0, longest > 0 ? longest : 1, 5),
         axis_linear(words, "Survival", 0, 1, 5));
     for (int group = 0; group < 2; group++)
         draw_band(&plot, &curves[group], group_colors[group]);
@@ -212,7 +212,7 @@ static void show_ratios(Page *page, NmcTable *tests)
     }
     Figure *figure = figure_new(words, "hazard-ratios", FIGURE_WIDTH, n * RATIO_HEIGHT + 50);
     const Plot plot = plot_new(
-        figure, (Box){24, 0, 640, figure->height - 4},
+        figure, (Box){24, 0, 590, figure->height - 4},
         axis_logarithmic(words, "Hazard ratio for each standard deviation of the score", low, high),
         (Axis){.low = n - 0.5, .high = -0.5});
     figure_line(figure, plot_point(&plot, 0, plot.y.low), plot_point(&plot, 0, plot.y.high),
@@ -231,11 +231,12 @@ static void show_ratios(Page *page, NmcTable *tests)
                        STYLE(figure_palette(module_index(page, nmc_table_get_ids(tests)[row])), 1));
         }
         figure_text(figure, at(4, middle.y + 4), page_row_name(page, tests, row), 44, style);
-        figure_text(figure, at(676, middle.y + 4), describe_test(page, tests, row), 156, style);
-        figure_text(figure, at(840, middle.y + 4),
+        figure_text(figure, at(620, middle.y + 4), describe_test(page, tests, row), 156, style);
+        figure_text(figure, at(776, middle.y + 4),
                     words_probability(words, "q", table_number(tests, "q", row)), 0, style);
         if (table_number(tests, "nonlinear", row) == 1)
-            figure_text(figure, at(960, middle.y + 4), "nonlinear", 0, style);
+            figure_text(figure, at(890, middle.y + 4), "missed by linear network", 0,
+                        STYLE(MUTED, 11));
     }
     page_figure(page, figure,
                 "Cox regression on each module's score, with 95%% intervals, in order of p. Bold "

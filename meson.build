@@ -30,6 +30,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# A subproject gets its parent's build type, and the kernels are of no use without the optimiser.
+if meson.is_subproject() and get_option('optimization') == '0'
+  add_project_arguments('-O3', language: 'c')
+endif
+
 system = {'include_type': 'system'}
 gio = dependency('gio-unix-2.0', version: '>= 2.72', kwargs: system)
 gmodule = dependency('gmodule-no-export-2.0', kwargs: system)
@@ -43,6 +48,11 @@ libm = cc.find_library('m')
 # What the library, the plugins and the tests may all call.
 common_dependencies = [gio, json_glib, lapacke, openblas, openmp, libm]
 
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+library_version = '0.1.0'
+public_includes = include_directories('include') # all that a program sees of a subproject
+header_dir = get_option('includedir') / 'nmc-1.0' / 'nmc'
 pipeline_dir = get_option('datadir') / 'nmc' / 'pipelines'
 plugin_dir = get_option('libdir') / 'gstreamer-1.0'
 config = configuration_data()
@@ -56,9 +66,21 @@ configure_file(output: 'config.h', configuration: config)
 configure_file(output: 'nmc-build-tree', configuration: {}) # for lib/core/paths.c
 
 subdir('lib')
+subdir('include')
 subdir('plugins')
 subdir('pipelines')
 subdir('tools')
-subdir('tests')
+subdir('introspection')
+subdir('python')
+if get_option('tests') and not meson.is_subproject()
+  subdir('tests')
+endif
+
+install_man('docs/nmc.1')
+install_data(
+  'tools/completion.bash',
+  rename: 'nmc',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions',
+)
 
 meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir() / 'plugins'})

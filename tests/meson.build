@@ -54,7 +54,7 @@ foreach name : library_tests + portable_tests + pipeline_tests
     ],
     build_by_default: false,
   )
-  test(name, program, env: test_env, depends: [launcher, plugins], protocol: 'tap', timeout: 600)
+  test(name, program, env: test_env, depends: [launcher, plugins, get_variable('transport', [])], protocol: 'tap', timeout: 600)
   if name in portable_tests
     test(
       name + '-portable',

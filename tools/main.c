@@ -6,6 +6,7 @@
 
 #include "config.h"
 #include "console.h"
+#include "element.h"
 #include "inspect.h"
 #include "nmc.h"
 #include "plugins.h"
@@ -91,7 +92,7 @@ static gboolean launch(GStrv words, GError **error)
 
 static gboolean inspect(GStrv words, GError **error)
 {
-    plugins_load_available();
+    nmc_gst_load_plugins(NULL);
     if (!words[1])
         inspect_list();
     for (gsize i = 1; words[i]; i++)

@@ -6,8 +6,11 @@ build_packages=(
     libglib2.0-dev libgstreamer1.0-dev gstreamer1.0-tools
     libcsv-dev libjson-glib-dev liblapacke-dev libopenblas-dev
     libsuitesparse-dev libigraph-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core
-    libhdf5-dev libfreexl-dev libopenmpi-dev gobject-introspection libgirepository1.0-dev
+    libhdf5-dev liblzf-dev libzip-dev libexpat1-dev libopenmpi-dev
+    gobject-introspection libgirepository1.0-dev gir1.2-gstreamer-1.0
 )
+# shellcheck disable=SC2034
+test_packages=(gstreamer1.0-plugins-base iproute2 openmpi-bin python3-gi python3-pandas)
 
 # Installs those of the named Debian packages that are missing, with sudo unless run as root.
 install_packages() {

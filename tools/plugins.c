@@ -25,27 +25,18 @@ gboolean plugins_start(gboolean wants_all_stock, GError **error)
            load_file(own, error);
 }
 
-static gboolean load_element(const char *operation, GError **error)
-{
-    const GType type = nmc_catalog_find(operation, error);
-    return type && nmc_gst_element_register(NULL, type);
-}
-
 /* Loads the optional plugins whose elements @description has, and names one that is missing. */
 gboolean plugins_load(const char *description, GError **error)
 {
     g_auto(GStrv) words = g_strsplit_set(description, " \t\n!()", -1);
     for (const NmcPluginEntry *entry = nmc_catalog_get_plugins(); entry->operation; entry++) {
         g_autofree char *element = g_strconcat("nmc", entry->operation, NULL);
-        if (g_strv_contains((const char *const *)words, element) &&
-            !load_element(entry->operation, error))
+        if (!g_strv_contains((const char *const *)words, element))
+            continue;
+        const GType type = nmc_catalog_find(entry->operation, error);
+        if (!type)
             return FALSE;
+        nmc_gst_element_register(NULL, type);
     }
     return TRUE;
-}
-
-void plugins_load_available(void)
-{
-    for (const NmcPluginEntry *entry = nmc_catalog_get_plugins(); entry->operation; entry++)
-        load_element(entry->operation, NULL);
 }

@@ -5,4 +5,3 @@
 
 gboolean plugins_start(gboolean wants_all_stock, GError **error);
 gboolean plugins_load(const char *description, GError **error);
-void plugins_load_available(void);

@@ -2,6 +2,7 @@
 
 #include <gmodule.h>
 
+#include "api/property.h"
 #include "core/paths.h"
 #include "data/result.h"
 #include "data/table.h"
@@ -70,4 +71,36 @@ GType nmc_catalog_find(const char *name, GError **error)
             return load(entry, error);
     nmc_error_set(error, NMC_ERROR_USAGE, "there is no operation named '%s'", name);
     return G_TYPE_INVALID;
+}
+
+/**
+ * nmc_operation_new:
+ * @name: an element's name without "nmc", such as "select"
+ * @error: return location for an error
+ *
+ * Returns: (transfer full): a single step, or %NULL if there is none of that name
+ */
+NmcOperation *nmc_operation_new(const char *name, GError **error)
+{
+    g_return_val_if_fail(name, NULL);
+    const GType type = nmc_catalog_find(name, error);
+    return type ? g_object_new(type, NULL) : NULL;
+}
+
+/**
+ * nmc_operation_set:
+ * @self: an operation
+ * @name: one of its properties
+ * @text: the value, as in a pipeline's description
+ * @error: return location for an error
+ *
+ * Returns: whether the name is known and the value is in its range
+ */
+gboolean nmc_operation_set(NmcOperation *self, const char *name, const char *text, GError **error)
+{
+    g_return_val_if_fail(NMC_IS_OPERATION(self) && name && text, FALSE);
+    GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(self), name);
+    return spec ? nmc_property_set(G_OBJECT(self), spec, text, NULL, error)
+                : nmc_fail(error, NMC_ERROR_USAGE, "%s has no property '%s'",
+                           NMC_OPERATION_GET_CLASS(self)->info->name, name);
 }

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#include "api/catalog.h"
-#include "api/property.h"
 #include "data/bytes.h"
 #include "operations.h"
 
@@ -32,11 +30,10 @@ static gboolean add_step(NmcPlan *self, const char *element, GError **error)
         return TRUE;
     if (!g_str_has_prefix(element, "nmc"))
         return nmc_fail(error, NMC_ERROR_USAGE, "it needs GStreamer for %s", element);
-    const GType type = nmc_catalog_find(element + strlen("nmc"), error);
-    if (!type)
+    step->operation = nmc_operation_new(element + strlen("nmc"), error);
+    if (!step->operation)
         return FALSE;
-    step->operation = g_object_new(type, NULL);
-    step->info = nmc_operation_type_get_info(type);
+    step->info = NMC_OPERATION_GET_CLASS(step->operation)->info;
     if (!step->info->output.types[0])
         self->writer = step;
     return TRUE;
@@ -49,11 +46,7 @@ static gboolean set_property(NmcStep *step, const char *word, GError **error)
         step->name = g_strdup(parts[1]);
         return TRUE;
     }
-    if (!step->operation)
-        return TRUE;
-    GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(step->operation), parts[0]);
-    return spec ? nmc_property_set(G_OBJECT(step->operation), spec, parts[1], NULL, error)
-                : nmc_fail(error, NMC_ERROR_USAGE, "%s has no %s", step->info->name, parts[0]);
+    return !step->operation || nmc_operation_set(step->operation, parts[0], parts[1], error);
 }
 
 static NmcStep *find_reference(const NmcPlan *self, const char *word, GError **error)

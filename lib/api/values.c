@@ -130,6 +130,33 @@ gboolean nmc_table_set_levels(NmcTable *self, gsize column, const char *const *l
 }
 
 /**
+ * nmc_table_get_cells:
+ * @self: a table
+ *
+ * Returns: (transfer none) (nullable): the address of its doubles, column after column
+ */
+gconstpointer nmc_table_get_cells(NmcTable *self)
+{
+    g_return_val_if_fail(NMC_IS_TABLE(self), NULL);
+    return nmc_table_get_n_columns(self) > 0 ? nmc_table_get_column(self, 0) : NULL;
+}
+
+/**
+ * nmc_graph_get_ends:
+ * @self: a graph
+ *
+ * For bindings that view memory in place. C has [method@Graph.get_edges].
+ *
+ * Returns: (transfer none) (nullable): the address of two 32-bit node indices for each edge
+ */
+gconstpointer nmc_graph_get_ends(NmcGraph *self)
+{
+    g_return_val_if_fail(NMC_IS_GRAPH(self), NULL);
+    gsize n_edges;
+    return nmc_graph_get_edges(self, &n_edges);
+}
+
+/**
  * nmc_value_read:
  * @type: what the file holds: [class@Table], [class@Graph], [class@Sets] or [class@Model]
  * @path: (type filename): a file in any format that the commands read

@@ -3,7 +3,7 @@
 
 #include <gio/gio.h>
 
-#include "../data/table.h"
+#include "../data/graph.h"
 
 G_BEGIN_DECLS
 
@@ -35,6 +35,8 @@ NMC_API NmcTable *nmc_table_new_from_memory(gconstpointer cells, gsize n_rows, g
 NMC_API gboolean nmc_table_set_ids(NmcTable *self, const char *const *ids, GError **error);
 NMC_API gboolean nmc_table_set_levels(NmcTable *self, gsize column, const char *const *levels,
                                       GError **error);
+NMC_API gconstpointer nmc_table_get_cells(NmcTable *self);
+NMC_API gconstpointer nmc_graph_get_ends(NmcGraph *self);
 
 NMC_API NmcValue *nmc_value_read(GType type, const char *path, GCancellable *cancellable,
                                  GError **error);

@@ -59,10 +59,13 @@ typedef struct {
     {name, NMC_PARAM_KIND_CHOICE, offsetof(Settings, member), help, 0, 0, 0, choices}
 // clang-format on
 
-GParamSpec *nmc_param_create_spec(const NmcParam *param, const char *owner);
 NMC_API GParamSpec *nmc_param_spec_copy(GParamSpec *spec);
 NMC_API gboolean nmc_param_spec_check(GParamSpec *spec, const GValue *value, GError **error);
+
+#ifndef __GI_SCANNER__
+GParamSpec *nmc_param_create_spec(const NmcParam *param, const char *owner);
 void nmc_param_store(const NmcParam *param, const GValue *value, gpointer settings);
 GVariant *nmc_param_describe(const NmcParam *param, const GValue *value);
+#endif
 
 G_END_DECLS

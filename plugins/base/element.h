@@ -27,6 +27,7 @@ struct _NmcGstElementClass {
     GType operation_type;
 };
 
+NMC_API gboolean nmc_gst_load_plugins(GError **error);
 NMC_API gboolean nmc_gst_element_register(GstPlugin *plugin, GType operation_type);
 NMC_API gboolean nmc_gst_element_check(NmcGstElement *self, GError **error);
 NMC_API NmcOperation *nmc_gst_element_get_operation(NmcGstElement *self);

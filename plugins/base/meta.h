@@ -2,8 +2,7 @@
 #pragma once
 
 #include <gst/gst.h>
-
-#include "nmc.h"
+#include <nmc/nmc.h>
 
 G_BEGIN_DECLS
 

@@ -10,6 +10,7 @@ struct _NmcModel {
     gsize n_scores;
     NmcGraph *graph;
     GStrv adjusted;
+    GPtrArray *lender; /* if not NULL, it owns the cuts */
 };
 
 static void clear(NmcModel *self)
@@ -17,7 +18,7 @@ static void clear(NmcModel *self)
     for (gsize i = 0; i < self->n_transforms; i++) {
         g_free(self->transforms[i].name);
         g_free(self->transforms[i].values);
-        g_free(self->transforms[i].cuts);
+        g_free(self->lender ? NULL : self->transforms[i].cuts);
         g_strfreev(self->transforms[i].levels);
         g_free(self->transforms[i].view);
     }
@@ -28,6 +29,7 @@ static void clear(NmcModel *self)
     }
     g_free(self->scores);
     g_strfreev(self->adjusted);
+    g_clear_pointer(&self->lender, g_ptr_array_unref);
     g_free(self->transforms);
     g_clear_object(&self->graph);
 }
@@ -100,6 +102,13 @@ const NmcScore *nmc_model_get_scores(NmcModel *self, gsize *n_scores)
 {
     *n_scores = self->n_scores;
     return self->scores;
+}
+
+/* Says that the cuts of a model that is not shared yet are in @storage, and not its own. */
+void nmc_model_borrow_cuts(NmcModel *self, GPtrArray *storage)
+{
+    g_return_if_fail(!self->lender);
+    self->lender = g_ptr_array_ref(storage);
 }
 
 /**

@@ -143,6 +143,8 @@ static void apply_transform(gsize index, G_GNUC_UNUSED guint thread, gpointer da
         column[s] = values[variable->full.codes[s]];
     NmcTransform *transform = &applying->transforms[variable->place];
     *transform = nmc_fit_save_transform(basis, variable, values);
+    g_free(transform->cuts);
+    transform->cuts = variable->cuts ? variable->cuts + 1 : NULL;
     if (!line)
         return;
     transform->center = line->center;
@@ -181,6 +183,11 @@ NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcG
     applying.transforms = g_new0(NmcTransform, basis->n_variables);
     g_autoptr(NmcModel) model =
         nmc_model_new(applying.transforms, basis->n_variables, q->complete ? NULL : graph);
+    /* With a few hundred samples, a second copy of the cuts would be half the size of the table. */
+    const NmcQMatrix *first = q;
+    while (first->origin)
+        first = first->origin;
+    nmc_model_borrow_cuts(model, first->basis->storage);
     if (!nmc_job_for_each(job, "transforming", basis->n_variables, apply_transform, &applying,
                           error))
         return NULL;

@@ -18,12 +18,23 @@ typedef struct {
     double variance; /* exactly 0 if all are equal */
 } NmcMoments;
 
+/* Of e = scale · (|value| − threshold), over the values where it is positive. */
+typedef struct {
+    double sum;
+    double squares;
+    double slope;        /* Σ scale: how fast the sum falls with the threshold */
+    double square_slope; /* Σ scale · e */
+    double largest;      /* |value| */
+} NmcExcess;
+
 typedef struct NmcColumnKernels {
     /* Of the values that are not NaN. */
     NmcMoments (*moments)(const double *x, size_t n);
     /* out = (x − center) · scale, and 0 for NaN. */
     void (*to_doubles)(double *out, const double *x, size_t n, double center, double scale);
     void (*to_floats)(float *out, const double *x, size_t n, double center, double scale);
+    /* @scales is NULL for ones. */
+    NmcExcess (*excess)(const double *values, const double *scales, size_t n, double threshold);
 
     /* out[j] = column j · t, for each j in @list. Equal columns give equal sums. */
     void (*dots)(double *out, const float *columns, size_t stride, const uint32_t *list,

@@ -50,6 +50,36 @@ static void column_to_floats(float *out, const double *x, size_t n, double cente
     }
 }
 
+INLINE NmcExcess column_sum_excess(const double *values, const double *scales, size_t n,
+                                   double threshold)
+{
+    double sum = 0;
+    double squares = 0;
+    double slope = 0;
+    double square_slope = 0;
+    double largest = 0;
+#pragma omp simd reduction(+ : sum, squares, slope, square_slope) reduction(max : largest)
+    for (size_t i = 0; i < n; i++) {
+        const double size = fabs(values[i]);
+        const double given = scales ? scales[i] : 1;
+        const double scale = isgreater(size, threshold) ? given : 0;
+        const double excess = scale * (size - threshold);
+        sum += excess;
+        squares += excess * excess;
+        slope += scale;
+        square_slope += scale * excess;
+        largest = size > largest ? size : largest;
+    }
+    return (NmcExcess){sum, squares, slope, square_slope, largest};
+}
+
+static NmcExcess column_excess(const double *values, const double *scales, size_t n,
+                               double threshold)
+{
+    return scales ? column_sum_excess(values, scales, n, threshold)
+                  : column_sum_excess(values, NULL, n, threshold);
+}
+
 INLINE float column_total(Floats x)
 {
     typedef float Quad __attribute__((vector_size(16)));
@@ -135,6 +165,7 @@ static const NmcColumnKernels column_kernels = {
     .moments = column_moments,
     .to_doubles = column_to_doubles,
     .to_floats = column_to_floats,
+    .excess = column_excess,
     .dots = column_dots,
     .combine = column_combine,
     .tally = column_tally,

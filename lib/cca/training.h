@@ -1,0 +1,41 @@
+/* Some of the samples, and all that is learnt from them before the weights: each variable's
+ * transform, mean and spread. Nothing in it depends on how the other samples pair X with Y. */
+#pragma once
+
+#include "cca/views.h"
+
+typedef struct {
+    gsize n;
+    const guint32 *samples; /* rising */
+} NmcRows;
+
+typedef struct {
+    const NmcViews *views;
+    NmcRows rows;
+    double *coefficients; /* of the transforms in the views' basis, or NULL */
+    double *centers[2];   /* nmc_training_fill() sets these two */
+    double *scales[2];    /* 1 over the standard deviation, or 0 for a constant variable */
+} NmcTraining;
+
+/* Where a view goes, by columns: exactly one of the two pointers is set. */
+typedef struct {
+    float *floats;
+    double *doubles;
+    gsize stride;
+} NmcDestination;
+
+NmcTraining *nmc_training_new(const NmcViews *views, NmcRows rows);
+void nmc_training_free(NmcTraining *self);
+gboolean nmc_training_fill(NmcTraining *self, gsize side, NmcDestination destination,
+                           GError **error);
+void nmc_training_read(const NmcTraining *self, gsize side, gsize variable, NmcRows rows,
+                       double *values);
+void nmc_training_project(const NmcTraining *self, gsize side, const double *weights,
+                          gsize n_components, NmcRows rows, double *scores);
+
+static inline NmcRows nmc_rows_all(const NmcViews *views)
+{
+    return (NmcRows){views->n_samples, views->all};
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NmcTraining, nmc_training_free)

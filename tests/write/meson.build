@@ -1,1 +1,2 @@
-library_tests += ['write/number', 'write/write']
+library_tests += ['write/faults', 'write/number', 'write/write']
+pipeline_tests += ['write/pipes']

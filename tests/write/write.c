@@ -6,13 +6,13 @@
 
 #include "support/support.h"
 
-static const char *const odd_names[] = {"=SUM(A1)", "'@x",   "a \"b\", <&>",
-                                        "x\ty\nz",  "µ\033", NULL};
+static const char *const odd_names[] = {"=SUM(A1)", "'@x",  "a \"b\", <&>", "x\ty\nz", "µ\033\037.",
+                                        "#1",       "-inf", "sample",       NULL};
 
 static NmcResult *odd_network(void)
 {
-    g_autoptr(NmcTable) plain = random_table(1, 50, 5, DATA_CONTINUOUS, 1);
-    g_autoptr(GBytes) cells = g_bytes_new(nmc_table_get_column(plain, 0), sizeof(double[5][50]));
+    g_autoptr(NmcTable) plain = random_table(1, 50, 8, DATA_CONTINUOUS, 1);
+    g_autoptr(GBytes) cells = g_bytes_new(nmc_table_get_column(plain, 0), sizeof(double[8][50]));
     g_autoptr(NmcTable) table = nmc_table_new(cells, 50, odd_names);
     g_autoptr(NmcValue) basis = run_operation(nmc_discretize_get_type(), table, NULL, NULL);
     return run_operation(nmc_relevance_get_type(), basis, NULL, "edges", 10, NULL);
@@ -28,6 +28,12 @@ static void test_delimited_names(void)
             g_str_has_prefix(text, csv ? "sample,'=SUM(A1),''@x," : "sample\t'=SUM(A1)\t''@x\t"));
         g_autoptr(NmcTable) again = parse_table(text);
         g_assert_cmpstrv(nmc_table_get_names(again), odd_names);
+        assert_contains(text, "'-inf");
+
+        g_autofree char *by_name =
+            format_as(nmc_result_find(network, "nodes"), csv ? "csv" : "tsv");
+        g_autoptr(NmcTable) nodes = parse_table(by_name);
+        g_assert_cmpstrv(nmc_table_get_ids(nodes), odd_names);
     }
 }
 
@@ -45,6 +51,9 @@ static void test_json_names(void)
     g_assert_cmpuint(json_array_get_length(edges), ==, 10);
     assert_near(json_object_get_double_member(json_array_get_object_element(edges, 9), "mc"),
                 edge_column(network, "mc")[9], 1e-9);
+    g_assert_null(strchr(text, '\037'));
+    g_autofree char *samples = format_as(nmc_result_find(network, "transformed"), "json");
+    assert_contains(samples, "{\"_sample\": \"1\", ");
 }
 
 static void note_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element,
@@ -66,7 +75,8 @@ static void test_graphml_names(void)
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, seen, NULL);
     g_assert_true(g_markup_parse_context_parse(context, text, -1, NULL));
     g_assert_true(g_markup_parse_context_end_parse(context, NULL));
-    g_assert_cmpstr(seen->str, ==, "=SUM(A1)|'@x|a \"b\", <&>|x\ty\nz|µ\\x1b|eeeeeeeeee");
+    g_assert_cmpstr(seen->str, ==,
+                    "=SUM(A1)|'@x|a \"b\", <&>|x\ty\nz|µ\\x1b\\x1f.|#1|-inf|sample|eeeeeeeeee");
 }
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -209,6 +219,28 @@ static void test_refusals(void)
     assert_holds(folder, "file");
 }
 
+static void test_summary_facts(void)
+{
+    g_autoptr(NmcResult) result = nmc_result_new();
+    g_autoptr(NmcBytes) page = bytes_of("<p>\r\n\xff=1");
+    nmc_result_add(result, "report.html", NMC_VALUE(page));
+    g_autoptr(GVariant) step = g_variant_ref_sink(g_variant_new_parsed(
+        "{'operation': <'test'>, 'parameters': <@a{sv} {}>, 'notes': <@as []>, "
+        "'dropped': <@aa{ss} []>, 'inputs': <@a(tt) []>, "
+        "'facts': <{'ranks': <3>, 'trace': <[1.5, %d, %d]>}>}",
+        NAN, -INFINITY));
+    nmc_value_add_step(NMC_VALUE(result), step);
+    g_autofree char *folder = scratch_path("out");
+    write_to(result, folder, NULL);
+
+    g_autofree char *written = scratch_contents("out/report.html");
+    g_assert_cmpstr(written, ==, "<p>\r\n\xff=1");
+    g_autofree char *text = scratch_contents("out/summary.json");
+    g_autoptr(JsonNode) root = json_from_string(text, NULL);
+    g_autofree char *compact = json_to_string(root, FALSE);
+    assert_contains(compact, "\"ranks\":3,\"trace\":[1.5,null,null]");
+}
+
 int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
@@ -221,5 +253,6 @@ int main(int argc, char **argv)
     g_test_add_func("/write/two-writers", test_two_writers);
     g_test_add_func("/write/input-is-not-replaced", test_input_is_not_replaced);
     g_test_add_func("/write/refusals", test_refusals);
+    g_test_add_func("/write/summary-facts", test_summary_facts);
     return g_test_run();
 }

@@ -9,11 +9,22 @@
 
 #include "core/error.h"
 
+static gboolean is_standard_output(const char *path)
+{
+    return g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout");
+}
+
+static const char *show(const char *path)
+{
+    return is_standard_output(path) ? "standard output" : path;
+}
+
 /* Refuses a @path that @origin was made from, under any name. */
 gboolean nmc_file_check_not_input(const char *path, NmcValue *origin, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
+    if ((is_standard_output(path) ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0 ||
+        !S_ISREG(status.st_mode))
         return TRUE;
     const GPtrArray *steps = nmc_value_get_steps(origin);
     for (guint s = 0; s < steps->len; s++) {
@@ -24,7 +35,7 @@ gboolean nmc_file_check_not_input(const char *path, NmcValue *origin, GError **e
                 return nmc_fail(error, NMC_ERROR_DATA,
                                 "%s is an input of this run, and the results would replace it; "
                                 "write them somewhere else",
-                                path);
+                                show(path));
     }
     return TRUE;
 }
@@ -85,7 +96,7 @@ gboolean nmc_file_create(const char *path, const NmcContent *content, gboolean d
 gboolean nmc_file_is_stream(const char *path)
 {
     struct stat status;
-    return g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout") ||
+    return is_standard_output(path) ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
@@ -114,7 +125,7 @@ static gboolean replace(const char *path, const NmcContent *content, NmcJob *job
 /* A plain open() of a named pipe would wait for its reader, and could not be cancelled. */
 static gboolean pour(const char *path, const NmcContent *content, NmcJob *job, GError **error)
 {
-    if (g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout"))
+    if (is_standard_output(path))
         return fill(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), content, FALSE, job, error);
     struct stat status;
     const gboolean is_pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
@@ -134,6 +145,6 @@ gboolean nmc_file_write(const char *path, const NmcContent *content, NmcJob *job
 {
     const gboolean done = (nmc_file_is_stream(path) ? pour : replace)(path, content, job, error);
     if (!done)
-        g_prefix_error(error, "%s: ", path);
+        g_prefix_error(error, "%s: ", show(path));
     return done;
 }

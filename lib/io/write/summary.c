@@ -1,8 +1,23 @@
 #include "io/write/summary.h"
 
-#include <json-glib/json-glib.h>
+#include <math.h>
 
 #include "config.h"
+#include "io/write/writers.h"
+
+/* JSON has no NaN or infinity, and json-glib would print them as C does. */
+static JsonNode *null_non_finite(JsonNode *node)
+{
+    g_autoptr(GList) children =
+        JSON_NODE_HOLDS_ARRAY(node)    ? json_array_get_elements(json_node_get_array(node))
+        : JSON_NODE_HOLDS_OBJECT(node) ? json_object_get_values(json_node_get_object(node))
+                                       : NULL;
+    for (const GList *child = children; child; child = child->next)
+        null_non_finite(child->data);
+    if (json_node_get_value_type(node) == G_TYPE_DOUBLE && !isfinite(json_node_get_double(node)))
+        json_node_init_null(node);
+    return node;
+}
 
 static void add_facts(JsonObject *summary, GVariant *step)
 {
@@ -50,7 +65,7 @@ char *nmc_summary_format(NmcValue *value, const GPtrArray *files)
     g_autoptr(JsonObject) summary = json_object_new();
     json_object_set_string_member(summary, "program", "nmc");
     json_object_set_string_member(summary, "version", NMC_VERSION);
-    json_object_set_int_member(summary, "ranks", 1);
+    json_object_set_int_member(summary, "ranks", 1); /* unless a step records more */
     for (guint s = 0; s < steps->len; s++)
         add_facts(summary, steps->pdata[s]);
     json_object_set_array_member(summary, "dropped", gather(steps, "dropped"));
@@ -62,7 +77,7 @@ char *nmc_summary_format(NmcValue *value, const GPtrArray *files)
     json_object_set_array_member(summary, "files", names);
 
     g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), summary);
-    g_autofree char *text = json_to_string(root, TRUE);
+    g_autofree char *text = nmc_json_format(null_non_finite(root), TRUE);
     return g_strconcat(text, "\n", NULL);
 }
 

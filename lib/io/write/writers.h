@@ -1,6 +1,8 @@
 /* The writers of each format. */
 #pragma once
 
+#include <json-glib/json-glib.h>
+
 #include "data/model.h"
 #include "data/result.h"
 #include "io/write/output.h"
@@ -25,4 +27,5 @@ void nmc_write_model(NmcOutput *output, NmcModel *model);
 void nmc_write_graphml(NmcOutput *output, NmcGraph *graph);
 void nmc_write_dot(NmcOutput *output, NmcGraph *graph);
 char *nmc_write_preview(NmcResult *result);
+char *nmc_json_format(JsonNode *node, gboolean indented);
 char *nmc_json_quote(const char *text);

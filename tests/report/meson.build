@@ -1,0 +1,1 @@
+pipeline_tests += ['report/browser', 'report/commands', 'report/results']

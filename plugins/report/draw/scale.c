@@ -1,16 +1,12 @@
 #include "scale.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "core/sort.h"
 
 /* If the middle 80% of the values would get less than this share of an axis, it goes by rank. */
 #define CRAMPED 0.2
 #define MAX_NAMED_LEVELS 8
-
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static Axis categories(Words *words, const char *name, const char *const *levels)
 {
@@ -30,7 +26,7 @@ Scale scale_new(Words *words, const char *name, const double *values, gsize n_va
     if (levels)
         return (Scale){.axis = categories(words, name, levels), .categorical = TRUE};
     g_autofree double *sorted = g_memdup2(values, n_values * sizeof(double));
-    qsort(sorted, n_values, sizeof(double), compare_numbers);
+    nmc_sort_records(sorted, n_values, sizeof(double), nmc_sort_leading_double);
     const double middle = sorted[n_values - 1 - n_values / 10] - sorted[n_values / 10];
     if (middle >= CRAMPED * (sorted[n_values - 1] - sorted[0]))
         return (Scale){.axis = axis_around(words, name, values, n_values)};

@@ -39,3 +39,11 @@ report_assets = import('gnome').compile_resources(
 plugin_parts += {
   'nmcreport': {'sources': [report_sources, report_assets], 'dependencies': [gmodule]},
 }
+
+# The page and SVG files need neither Cairo nor Pango. PNG and PDF files do.
+pangocairo = dependency('pangocairo', required: get_option('report'), kwargs: system)
+if pangocairo.found()
+  module_parts += {
+    'nmc-figures': {'sources': files('draw/paint.c'), 'dependencies': [gmodule, pangocairo]},
+  }
+endif

@@ -24,16 +24,19 @@ typedef struct {
 /* The next message. Exceptions, console output, refused loads and dialogs are problems. */
 static JsonObject *receive(Browser *browser)
 {
-    g_autofree char *text = g_data_input_stream_read_upto(browser->replies, "", 1, NULL, NULL, NULL);
+    g_autofree char *text =
+        g_data_input_stream_read_upto(browser->replies, "", 1, NULL, NULL, NULL);
     g_assert_nonnull(text);
     g_data_input_stream_read_byte(browser->replies, NULL, NULL);
     g_autoptr(JsonNode) node = json_from_string(text, NULL);
     JsonObject *message = json_node_dup_object(node);
     const char *event = json_object_get_string_member_with_default(message, "method", "");
     browser->loaded |= g_str_equal(event, "Page.loadEventFired");
-    if (g_strv_contains(WORDS("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"), event))
+    if (g_strv_contains(
+            WORDS("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"), event))
         g_string_append(browser->problems, text);
-    if (g_str_equal(event, "Page.javascriptDialogOpening") || json_object_has_member(message, "error"))
+    if (g_str_equal(event, "Page.javascriptDialogOpening") ||
+        json_object_has_member(message, "error"))
         g_error("%s", text);
     return message;
 }
@@ -46,10 +49,11 @@ static JsonObject *call(Browser *browser, const char *method, const char *format
     va_start(arguments, format);
     g_autofree char *members = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *command =
-        g_strdup_printf("{\"id\":%" G_GINT64_FORMAT ",%s\"method\":\"%s\",\"params\":{%s}}", ++browser->last_id,
-                        browser->session ? browser->session : "", method, members);
-    g_assert_cmpint(write(browser->commands, command, strlen(command) + 1), ==, strlen(command) + 1);
+    g_autofree char *command = g_strdup_printf(
+        "{\"id\":%" G_GINT64_FORMAT ",%s\"method\":\"%s\",\"params\":{%s}}", ++browser->last_id,
+        browser->session ? browser->session : "", method, members);
+    g_assert_cmpint(write(browser->commands, command, strlen(command) + 1), ==,
+                    strlen(command) + 1);
     while (TRUE) {
         g_autoptr(JsonObject) message = receive(browser);
         if (json_object_get_int_member_with_default(message, "id", 0) == browser->last_id)
@@ -62,10 +66,12 @@ static JsonObject *call(Browser *browser, const char *method, const char *format
 /* @script has no double quotes. */
 static char *evaluate(Browser *browser, const char *script)
 {
-    g_autoptr(JsonObject) reply = call(browser, "Runtime.evaluate", "\"expression\":\"String(%s)\"", script);
+    g_autoptr(JsonObject) reply =
+        call(browser, "Runtime.evaluate", "\"expression\":\"String(%s)\"", script);
     if (json_object_has_member(reply, "exceptionDetails"))
         g_error("%s throws", script);
-    return g_strdup(json_object_get_string_member(json_object_get_object_member(reply, "result"), "value"));
+    return g_strdup(
+        json_object_get_string_member(json_object_get_object_member(reply, "result"), "value"));
 }
 
 static void expect(Browser *browser, const char *script, const char *expected)
@@ -78,17 +84,20 @@ static void expect(Browser *browser, const char *script, const char *expected)
 static int measure(Browser *browser, const char *selector, const char *position)
 {
     g_autofree char *script = g_strdup_printf(
-        "(box => Math.round(%s))(document.querySelector('%s').getBoundingClientRect())", position, selector);
+        "(box => Math.round(%s))(document.querySelector('%s').getBoundingClientRect())", position,
+        selector);
     g_autofree char *text = evaluate(browser, script);
     return (int)g_ascii_strtoll(text, NULL, 10);
 }
 
 /* A mouse event @offset pixels right of an element's middle. */
-static void point(Browser *browser, const char *selector, int offset, const char *type, const char *more)
+static void point(Browser *browser, const char *selector, int offset, const char *type,
+                  const char *more)
 {
     const int x = measure(browser, selector, "box.x + box.width / 2") + offset;
     const int y = measure(browser, selector, "box.y + box.height / 2");
-    SEND(browser, "Input.dispatchMouseEvent", "\"type\":\"%s\",\"x\":%d,\"y\":%d,%s", type, x, y, more);
+    SEND(browser, "Input.dispatchMouseEvent", "\"type\":\"%s\",\"x\":%d,\"y\":%d,%s", type, x, y,
+         more);
 }
 
 #define LEFT "\"button\":\"left\",\"clickCount\":1"
@@ -120,9 +129,10 @@ static Browser start_browser(const char *program)
 {
     int commands[2];
     int replies[2];
-    g_assert_true(g_unix_open_pipe(commands, FD_CLOEXEC, NULL) && g_unix_open_pipe(replies, FD_CLOEXEC, NULL));
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+    g_assert_true(g_unix_open_pipe(commands, FD_CLOEXEC, NULL) &&
+                  g_unix_open_pipe(replies, FD_CLOEXEC, NULL));
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
+        G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
     g_autofree char *home = scratch_path("browser");
     g_autofree char *profile = g_strconcat("--user-data-dir=", home, NULL);
     g_subprocess_launcher_setenv(launcher, "HOME", home, TRUE);
@@ -134,9 +144,9 @@ static Browser start_browser(const char *program)
     Browser browser = {
         .process = g_subprocess_launcher_spawn(
             launcher, NULL, program, "--headless", "--remote-debugging-pipe", profile,
-            "--window-size=1200,1500", "--disable-gpu", "--disable-dev-shm-usage", "--no-proxy-server",
-            "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-            geteuid() == 0 ? "--no-sandbox" : NULL, NULL),
+            "--window-size=1200,1500", "--disable-gpu", "--disable-dev-shm-usage",
+            "--no-proxy-server", "--disable-background-networking",
+            "--host-resolver-rules=MAP * ~NOTFOUND", geteuid() == 0 ? "--no-sandbox" : NULL, NULL),
         .commands = commands[1],
         .replies = g_data_input_stream_new(stream),
         .problems = g_string_new(NULL),
@@ -147,7 +157,8 @@ static Browser start_browser(const char *program)
     g_autoptr(JsonObject) attached =
         call(&browser, "Target.attachToTarget", "\"targetId\":\"%s\",\"flatten\":true",
              json_object_get_string_member(target, "targetId"));
-    browser.session = g_strdup_printf("\"sessionId\":\"%s\",", json_object_get_string_member(attached, "sessionId"));
+    browser.session = g_strdup_printf("\"sessionId\":\"%s\",",
+                                      json_object_get_string_member(attached, "sessionId"));
     SEND(&browser, "Page.enable", " ");
     SEND(&browser, "Runtime.enable", " ");
     SEND(&browser, "Log.enable", " ");

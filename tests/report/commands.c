@@ -74,21 +74,25 @@ static void test_findings(void)
 static void test_lines_are_not_called_nonlinear(void)
 {
     g_autofree char *page = report_of(
-        "lines", WORDS("launch", "nmctestsrc samples=150 variables=400 pairs=200 shape=line noise=2 "
-                                 "! nmcdiscretize ! nmcpairs ! nmcreport ! nmcwrite"));
+        "lines",
+        WORDS("launch", "nmctestsrc samples=150 variables=400 pairs=200 shape=line noise=2 "
+                        "! nmcdiscretize ! nmcpairs ! nmcreport ! nmcwrite"));
     assert_contains(page, "<b>0</b>nonlinear edges");
     g_autofree char *none = report_of(
         "none",
-        WORDS("launch", "nmctestsrc pairs=0 ! nmcdiscretize ! nmcpairs fdr=1e-6 ! nmcreport ! nmcwrite"));
+        WORDS("launch",
+              "nmctestsrc pairs=0 ! nmcdiscretize ! nmcpairs fdr=1e-6 ! nmcreport ! nmcwrite"));
     assert_contains(none, "No edge was found");
     g_assert_null(strstr(none, "<svg"));
 }
 
 static void test_names_stay_text(void)
 {
-    write_table("<img src=x>.csv", NASTY ",</script><img src=x>,\"\"\"><img src=x \t%s%n\",]]>&lt;,<img src=x>",
+    write_table("<img src=x>.csv",
+                NASTY ",</script><img src=x>,\"\"\"><img src=x \t%s%n\",]]>&lt;,<img src=x>",
                 "<img src=x>");
-    g_autofree char *page = report_of("names", WORDS("network", "<img src=x>.csv", "--figures=svg"));
+    g_autofree char *page =
+        report_of("names", WORDS("network", "<img src=x>.csv", "--figures=svg"));
     g_assert_null(strstr(page, "<img"));
     g_assert_true(strstr(page, "</script>") == g_strrstr(page, "</script>"));
     assert_contains(page, "&lt;img src=x onerror=alert(1)&gt;");
@@ -102,7 +106,8 @@ static void test_switches(void)
 {
     write_table("t.csv", "a,b,c,d,e", "high");
     g_free(report_of("out", WORDS("pairs", "t.csv")));
-    g_auto(Outcome) only = RUN("nmc", "pairs", "t.csv", "-o", "out", "--no-report", "--figures", "SVG");
+    g_auto(Outcome) only =
+        RUN("nmc", "pairs", "t.csv", "-o", "out", "--no-report", "--figures", "SVG");
     g_assert_true(exists("out/figure-network.svg") && !exists("out/report.html"));
     g_auto(Outcome) off = RUN("nmc", "pairs", "t.csv", "-o", "out", "--no-report");
     g_assert_true(exists("out/edges.tsv") && !exists("out/figure-network.svg"));
@@ -133,8 +138,8 @@ static void test_png_and_pdf(void)
 
 static char *find_command(const char *page)
 {
-    static const char *const entities[][2] = {
-        {"&apos;", "'"}, {"&#39;", "'"}, {"&quot;", "\""}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}};
+    static const char *const entities[][2] = {{"&apos;", "'"}, {"&#39;", "'"}, {"&quot;", "\""},
+                                              {"&lt;", "<"},   {"&gt;", ">"},  {"&amp;", "&"}};
     const char *start = strstr(page, "nmc launch ") + strlen("nmc");
     GString *command = g_string_new_len(start, strstr(start, "</pre>") - start);
     for (gsize i = 0; i < G_N_ELEMENTS(entities); i++)

@@ -80,8 +80,9 @@ static void test_large_result(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autofree char *prefix = g_strnfill(200, '"');
     g_autoptr(NmcResult) result = nmc_result_new();
-    take_part(result, "edges.tsv",
-              make_graph(random, fill(random, 20000, NAMES("degree"), prefix, 0), 400000, 20000, 0));
+    take_part(
+        result, "edges.tsv",
+        make_graph(random, fill(random, 20000, NAMES("degree"), prefix, 0), 400000, 20000, 0));
     g_autofree char *page = page_of(result);
     g_assert_cmpuint(strlen(page), <, 10000000);
     assert_contains(page, "of the 400,000 edges");
@@ -104,9 +105,13 @@ static void read_positions(const char *page, double (*positions)[2], gsize n_nod
  * not hide it. */
 static void test_layout_shows_groups(void)
 {
-    enum { N_NODES = 300, GROUP = 30 };
+    enum {
+        N_NODES = 300,
+        GROUP = 30
+    };
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    NmcGraph *graph = make_graph(random, fill(random, N_NODES, NAMES("degree"), "", 0), 1500, GROUP, 0);
+    NmcGraph *graph =
+        make_graph(random, fill(random, N_NODES, NAMES("degree"), "", 0), 1500, GROUP, 0);
     gsize n_edges;
     NmcEdge *edges = (NmcEdge *)nmc_graph_get_edges(graph, &n_edges);
     for (guint32 g = 0; g < N_NODES / GROUP; g++)
@@ -121,7 +126,8 @@ static void test_layout_shows_groups(void)
         double least = INFINITY;
         gsize nearest = 0;
         for (gsize j = 0; j < N_NODES; j++) {
-            const double distance = i == j ? INFINITY : hypot(at[i][0] - at[j][0], at[i][1] - at[j][1]);
+            const double distance =
+                i == j ? INFINITY : hypot(at[i][0] - at[j][0], at[i][1] - at[j][1]);
             nearest = distance < least ? j : nearest;
             least = MIN(least, distance);
         }
@@ -141,7 +147,8 @@ static void test_odd_numbers(void)
         {"overview.tsv", NAMES("size", "hubs", "nonlinear")},
         {"enrichment.tsv", NAMES("pathway", "size", "overlap", "q")},
         {"survival.tsv", NAMES("hazard_ratio", "lower", "upper", "logrank_p", "q", "nonlinear")},
-        {"kaplan_meier.tsv", NAMES("group", "time", "at_risk", "censored", "survival", "lower", "upper")},
+        {"kaplan_meier.tsv",
+         NAMES("group", "time", "at_risk", "censored", "survival", "lower", "upper")},
         {"components.tsv", NAMES("correlation", "p", "held_out")},
         {"x_scores.tsv", NAMES("component1", "component2")},
         {"y_scores.tsv", NAMES("component1")},
@@ -161,8 +168,9 @@ static void test_odd_numbers(void)
                              g_rand_int_range(random, 0, 200), n_nodes, oddness));
         for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
             if (g_rand_double(random) < 0.85)
-                take_part(result, parts[i].name,
-                          fill(random, g_rand_int_range(random, 0, 30), parts[i].columns, "M", oddness));
+                take_part(
+                    result, parts[i].name,
+                    fill(random, g_rand_int_range(random, 0, 30), parts[i].columns, "M", oddness));
         g_autofree char *page = page_of(result);
         g_assert_false(g_regex_match_simple("[\" M]-?(nan|inf)\\b", page, G_REGEX_RAW, 0));
         g_assert_cmpuint(strlen(page), <, 500000);

@@ -78,8 +78,7 @@ static void paint_text(cairo_t *cairo, PangoLayout *layout, const Mark *mark, Po
 /* Unhinted, so that text has the same width at any scale. */
 static PangoLayout *create_layout(void)
 {
-    g_autoptr(PangoContext) context =
-        pango_font_map_create_context(pango_cairo_font_map_get_default());
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
     cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
@@ -87,13 +86,15 @@ static PangoLayout *create_layout(void)
     pango_cairo_context_set_font_options(context, options);
     cairo_font_options_destroy(options);
     pango_context_set_round_glyph_positions(context, FALSE);
-    return pango_layout_new(context);
+    PangoLayout *layout = pango_layout_new(context);
+    g_object_unref(context);
+    return layout;
 }
 
 static cairo_status_t paint(const Figure *figure, cairo_surface_t *surface, double scale)
 {
     cairo_t *cairo = cairo_create(surface);
-    g_autoptr(PangoLayout) layout = create_layout();
+    PangoLayout *layout = create_layout();
     set_color(cairo, WHITE, 0);
     cairo_paint(cairo);
     cairo_scale(cairo, scale, scale);
@@ -114,6 +115,7 @@ static cairo_status_t paint(const Figure *figure, cairo_surface_t *surface, doub
         cairo_restore(cairo);
     }
     const cairo_status_t status = cairo_status(cairo);
+    g_object_unref(layout);
     cairo_destroy(cairo);
     return status;
 }

@@ -16,6 +16,8 @@ Network network_new(NmcGraph *graph)
         .n = nmc_table_find_column(attributes, "n"),
         .q = nmc_table_find_column(attributes, "q"),
     };
+    network.correlation = nmc_table_find_column(attributes, "correlation");
+    network.correlation = network.correlation ? network.correlation : network.mc;
     network.spearman = network.mc ? nmc_table_find_column(attributes, "spearman") : NULL;
     for (gsize i = 0; !network.values && i < G_N_ELEMENTS(measures); i++) {
         network.values = nmc_table_find_column(attributes, measures[i]);

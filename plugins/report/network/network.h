@@ -21,6 +21,7 @@ typedef struct {
     guint32 *degrees;
     const char *measure; /* the name of the column that says how strong an edge is */
     const double *values;
+    const double *correlation; /* of its transforms: the column of that name, or else mc */
     const double *mc;
     const double *spearman;
     const double *n;

@@ -83,9 +83,7 @@ static void tell_size(Page *page, const Network *network)
         n_doubtful += !(network->q[e] <= NETWORK_MAX_Q);
     page_finding(page, "<b>%s</b> %s %s%s.%s%s", words_count(words, network->n_edges, "edge"),
                  network->n_edges == 1 ? "links" : "link",
-                 words_part(words, network->n_linked, network->n_nodes,
-                            isnan(page_fact(page, "cut")) ? "variable" : "node"),
-                 pairs,
+                 words_part(words, network->n_linked, network->n_nodes, "variable"), pairs,
                  !network->q ? ""
                  : n_doubtful == 0
                      ? network->n_edges == 1 ? " It is significant (q ≤ 0.05)."
@@ -159,18 +157,50 @@ static void tell_shapes(Page *page, const Network *network)
                      words_count(page->words, n_bent, "variable"), n_bent == 1 ? "has" : "have");
 }
 
+static void tell_sides(Page *page)
+{
+    NmcTable *nodes = page_find_table(page, "nodes");
+    const double *sides = nodes ? nmc_table_find_column(nodes, "side") : NULL;
+    if (!sides)
+        return;
+    const gsize n_nodes = nmc_table_get_n_rows(nodes);
+    gsize n_first = 0;
+    for (gsize i = 0; i < n_nodes; i++)
+        n_first += sides[i] == 0;
+    page_finding(page, "Side 0 has %s, and side 1 has %s.",
+                 words_count(page->words, n_first, "node"),
+                 words_number(page->words, n_nodes - n_first));
+}
+
+static void tell_penalty(Page *page)
+{
+    const double false_edges = page_fact(page, "expected_false_edges");
+    page_finding(page,
+                 "An edge joins two variables that stay associated when all the others are allowed "
+                 "for. The penalty was %s.%s",
+                 words_number(page->words, page_fact(page, "penalty")),
+                 isnan(false_edges)
+                     ? ""
+                     : words_printf(page->words,
+                                    " The expected number of false edges is at most %s.",
+                                    words_digits(page->words, false_edges, 2)));
+}
+
 void section_overview(Page *page, const Network *network)
 {
     add_tiles(page, network);
+    tell_sides(page);
     if (!network->graph || page_find_step(page, "apply"))
         return;
     tell_size(page, network);
+    if (page_find_step(page, "graphical"))
+        tell_penalty(page);
     if (network->n_edges == 0)
         return;
     if (network->n_ranked > 0)
         tell_nonlinear(page, network);
-    /* Modules and cuts have findings of their own to lead with. */
-    if (table_column_index(network->nodes, "module") >= 0 || !isnan(page_fact(page, "cut")))
+    /* Modules have findings of their own to lead with. */
+    if (table_column_index(network->nodes, "module") >= 0)
         return;
     if (network->values)
         tell_strongest(page, network);

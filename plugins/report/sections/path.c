@@ -37,6 +37,19 @@ static gboolean read_path(Path *path, NmcTable *table, const char *penalty, cons
     return path->low < path->high;
 }
 
+/* A path that marks no row is shown with the penalty of the result, if there is one. */
+static void add_result(Path *path, const Page *page)
+{
+    const double penalty = page_fact(page, path->penalty);
+    if (path->chosen < path->n || path->n == MAX_POINTS || !isfinite(penalty))
+        return;
+    path->low = MIN(path->low, penalty);
+    path->high = MAX(path->high, penalty);
+    path->x[path->n] = penalty;
+    path->y[path->n] = page_fact(page, "edges");
+    path->chosen = path->n++;
+}
+
 static void draw(Figure *figure, Box cell, Path *path, const char *score_title)
 {
     const gboolean logarithmic = path->low > 0 && path->high > 8 * path->low;
@@ -58,7 +71,7 @@ static void draw(Figure *figure, Box cell, Path *path, const char *score_title)
 void section_path(Page *page, G_GNUC_UNUSED const Network *network)
 {
     static const char *const scores[][2] = {{"held_out", "Held-out correlation"},
-                                            {"ebic", "Extended BIC"}};
+                                            {"edges", "Edges"}};
     NmcTable *table = page_find_table(page, "path");
     gsize score = 0;
     while (score < G_N_ELEMENTS(scores) && table_column_index(table, scores[score][0]) < 0)
@@ -70,10 +83,13 @@ void section_path(Page *page, G_GNUC_UNUSED const Network *network)
     if (n == 0)
         return;
     Figure *figure = panels_new(page->words, "penalties", n, N_COLUMNS, HEIGHT);
-    for (gsize i = 0; i < n; i++)
+    for (gsize i = 0; i < n; i++) {
+        if (g_str_equal(scores[score][0], "edges"))
+            add_result(&paths[i], page);
         draw(figure, panels_cell(i, N_COLUMNS, HEIGHT), &paths[i], scores[score][1]);
+    }
     page_section(page, "penalties", "Penalties");
     page_figure(page, figure,
-                "Each dot is a setting that was tried%s. The large orange one was chosen.",
+                "Each dot is a setting that was tried%s. The large orange one is the result.",
                 table_column_index(table, "component") >= 0 ? " for the first component" : "");
 }

@@ -25,7 +25,7 @@ typedef struct {
  * categories last. Without Spearman's correlation, the shapes of the transforms tell. */
 static double rate(const Network *network, const guint8 *bent, gsize edge)
 {
-    const double square = network_strength(network, edge) * network_strength(network, edge);
+    const double square = network->correlation[edge] * network->correlation[edge];
     if (!network->spearman)
         return square + (bent[network->edges[edge].source] != bent[network->edges[edge].target] &&
                          square > 0.1);
@@ -164,8 +164,9 @@ static void draw_pair(Page *page, const Network *network, Figure *figure, Box ce
                     : words_printf(words, "Before: Spearman %s", words_fixed(words, spearman, 2)),
                 half, STYLE(MUTED, 11.5));
     figure_text(figure, at(rest.x + half + 2, rest.y + 11),
-                words_printf(words, "After: %s %s", network_measure(network),
-                             words_fixed(words, network->values[pair->edge], 2)),
+                words_printf(words, "After: %s %s",
+                             network->correlation == network->mc ? "mc" : "correlation",
+                             words_fixed(words, network->correlation[pair->edge], 2)),
                 half, STYLE(MUTED, 11.5));
     draw_before(figure, (Box){rest.x, rest.y + 16, half - 4, rest.height - 20}, pair);
     draw_after(figure, (Box){rest.x + half, rest.y + 16, half - 4, rest.height - 20}, pair);
@@ -194,7 +195,7 @@ static gsize choose_pairs(Pair *pairs, const Page *page, const Network *network,
 void section_scatter(Page *page, const Network *network)
 {
     NmcTable *transformed = page_find_table(page, "transformed");
-    if (!page->data || !network->values || !nmc_table_get_ids(network->nodes))
+    if (!page->data || !network->correlation || !nmc_table_get_ids(network->nodes))
         return;
     if (transformed ? nmc_table_get_n_rows(transformed) != nmc_table_get_n_rows(page->data)
                     : !network->mc)

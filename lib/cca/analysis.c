@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "cca/folds.h"
+#include "cca/permute.h"
 #include "cca/search.h"
 #include "core/distribution.h"
 #include "kernels/dispatch.h"
@@ -59,6 +60,22 @@ static double test_component(const Trials *trials, gsize n_trials, gsize compone
     return nmc_normal_tail(sum / sqrt(squares));
 }
 
+/* Where there are two tests, the smaller p is doubled. No component is more significant than the
+ * one before it, so testing them in turn holds the level over all. */
+static gboolean test(NmcAnalysis *self, const Trials *trials, gsize n_trials, GError **error)
+{
+    self->p = g_new(double, trials->n_components);
+    self->p[0] = test_component(trials, n_trials, 0);
+    if (nmc_permute_applies(trials->method->views)) {
+        if (!nmc_permute_test(trials->method, self->p, error))
+            return FALSE;
+        self->p[0] = fmin(2 * self->p[0], 1);
+    }
+    for (gsize k = 1; k < trials->n_components; k++)
+        self->p[k] = fmax(test_component(trials, n_trials, k), self->p[k - 1]);
+    return TRUE;
+}
+
 static gboolean validate(NmcAnalysis *self, NmcCcaMethod *method, gsize n_folds, GError **error)
 {
     const gsize count = self->learner.fit.n_components;
@@ -71,15 +88,11 @@ static gboolean validate(NmcAnalysis *self, NmcCcaMethod *method, gsize n_folds,
                           error))
         return FALSE;
     self->held_out = g_new0(double, count);
-    self->p = method->has_own_test ? NULL : g_new0(double, count);
-    for (gsize k = 0; k < count; k++) {
+    for (gsize k = 0; k < count; k++)
         for (gsize fold = 0; fold < n_folds; fold++)
             self->held_out[k] += figures[fold * count + k].correlation / n_folds;
-        if (self->p)
-            self->p[k] = fmax(test_component(&trials, n_trials, k), k > 0 ? self->p[k - 1] : 0);
-    }
     nmc_job_record(method->views->job, "folds", g_variant_new_uint64(n_folds));
-    return TRUE;
+    return method->has_own_test || test(self, &trials, n_trials, error);
 }
 
 static void record(const NmcAnalysis *self, const NmcCcaMethod *method)

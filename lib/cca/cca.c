@@ -14,7 +14,7 @@ typedef struct {
 
 static const NmcParam params[] = {
     NMC_PARAM_DOUBLE("ridge", ridge, -1, 1e6, 0,
-                     "Added to the diagonal of each table's correlations; auto (-1) chooses it by "
+                     "Added to the diagonal of each table's correlations; auto chooses it by "
                      "cross-validation"),
     NMC_CCA_PARAMS,
 };

@@ -90,8 +90,10 @@ static void there_and_back(gpointer data, const double *vector, double *product)
 }
 
 /* A fold needs only the first few pairs, and roughly. */
-static gsize find_leading_pairs(Problem *problem, gsize count, NmcEffort effort, const NmcJob *job)
+static void find_leading_pairs(Problem *problem, NmcCcaFit *fit, NmcEffort effort,
+                               const NmcJob *job)
 {
+    gsize count = fit->n_components;
     const gsize p = problem->sides[0].rank;
     const gsize q = problem->sides[1].rank;
     problem->vectors[0] = g_new(double, count *p);
@@ -100,7 +102,8 @@ static gsize find_leading_pairs(Problem *problem, gsize count, NmcEffort effort,
                         effort == NMC_EFFORT_SEARCH ? 1e-3 : 1e-5, problem->vectors[1], job);
     for (gsize k = 0; k < count; k++)
         carry(problem, 1, problem->vectors[1] + k * q, problem->vectors[0] + k * p);
-    return count;
+    fit->n_components = count;
+    fit->objective = count > 0 ? cblas_dnrm2((int)p, problem->vectors[0], 1) : 0;
 }
 
 static gboolean find_all_pairs(Problem *problem, double *values, GError **error)
@@ -190,8 +193,7 @@ static gboolean fit(NmcCcaMethod *method, gpointer prepared, const double *penal
     if (fit->n_components == 0)
         return TRUE;
     if (effort != NMC_EFFORT_FINAL)
-        fit->n_components =
-            find_leading_pairs(&problem, fit->n_components, effort, method->views->job);
+        find_leading_pairs(&problem, fit, effort, method->views->job);
     else if (!fit_finally((NmcClassical *)method, &problem, penalties[0], error))
         return FALSE;
     /* A ridge makes room for more pairs than collinear variables have. */
@@ -204,13 +206,15 @@ static gboolean fit(NmcCcaMethod *method, gpointer prepared, const double *penal
     return nmc_job_check(method->views->job, error);
 }
 
-/* All samples are prepared once, and while no other task runs. */
+/* All samples in their true pairs are prepared once, and while no other task runs. */
 static gpointer prepare(NmcCcaMethod *method, NmcTraining *training, GError **error)
 {
     NmcClassical *self = (NmcClassical *)method;
     const gsize n = training->rows.n;
     const gsize widest =
         MAX(method->views->sides[0].n_variables, method->views->sides[1].n_variables);
+    if (training->partners)
+        return nmc_correlations_new(training, error);
     if (self->whole && 2 * n > method->views->n_samples && n >= widest)
         return nmc_correlations_shrink(self->whole, training, error);
     NmcCorrelations *correlations = nmc_correlations_new(training, error);

@@ -12,6 +12,7 @@ lib_sources += files(
   'output.c',
   'partial.c',
   'pathways.c',
+  'permute.c',
   'ranking.c',
   'saved.c',
   'scca.c',

@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
     gsize n_components; /* the caller's wish, which the method lowers if there are fewer */
     double *weights[2]; /* [component][variable], of standardised variables; they start as 0 */
+    double objective;   /* of the first component, in a search */
     gboolean converged;
 } NmcCcaFit;
 

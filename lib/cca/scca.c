@@ -16,7 +16,7 @@ typedef struct {
     int neighbours;
 } Settings;
 
-#define OR_AUTO "; auto (-1) chooses by cross-validation"
+#define OR_AUTO "; auto chooses by cross-validation"
 
 static const NmcParam params[] = {
     NMC_PARAM_DOUBLE("l1-x", given[0].l1, -1, 1, -1,

@@ -246,7 +246,7 @@ static gboolean fit(NmcCcaMethod *method, gpointer data, const double *penalties
             nmc_kernels()->dot(pair.halves[1].field, pair.halves[1].weights, q);
         if (effort == NMC_EFFORT_FINAL)
             keep_details(self, &pair, objective);
-        taken[k] = objective;
+        fit->objective = taken[k] = objective;
         for (gsize side = 0; side < 2; side++) {
             const gsize p = prepared->sides[side].n_columns;
             double *weights =

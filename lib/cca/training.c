@@ -52,7 +52,7 @@ static const double *find_values(const NmcTraining *self, gsize side, gsize vari
         return buffer;
     }
     const double *column = nmc_table_get_column(view->table, view->columns[variable]);
-    if (rows.n == self->views->n_samples)
+    if (rows.samples == self->views->all)
         return column;
     for (gsize i = 0; i < rows.n; i++)
         buffer[i] = column[rows.samples[i]];
@@ -74,10 +74,12 @@ static void fill_columns(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
     const NmcColumnKernels *kernels = nmc_kernels()->columns;
     const NmcDestination to = filling->to;
     const gsize n = self->rows.n;
+    const NmcRows rows = {n, filling->side == 1 && self->partners ? self->partners
+                                                                  : self->rows.samples};
     g_autofree double *buffer = g_new(double, n);
     const gsize end = MIN((task + 1) * filling->per_task, view->n_variables);
     for (gsize j = task * filling->per_task; j < end; j++) {
-        const double *values = find_values(self, filling->side, j, self->rows, buffer);
+        const double *values = find_values(self, filling->side, j, rows, buffer);
         const NmcMoments moments = kernels->moments(values, n);
         const gboolean varies = isnormal(moments.variance) && moments.variance > 0;
         if (!varies && !view->bases && n == self->views->n_samples)

@@ -12,9 +12,10 @@ typedef struct {
 typedef struct {
     const NmcViews *views;
     NmcRows rows;
-    double *coefficients; /* of the transforms in the views' basis, or NULL */
-    double *centers[2];   /* nmc_training_fill() sets these two */
-    double *scales[2];    /* 1 over the standard deviation, or 0 for a constant variable */
+    const guint32 *partners; /* for a permutation: the rows of Y that are filled in instead */
+    double *coefficients;    /* of the transforms in the views' basis, or NULL */
+    double *centers[2];      /* nmc_training_fill() sets these two */
+    double *scales[2];       /* 1 over the standard deviation, or 0 for a constant variable */
 } NmcTraining;
 
 /* Where a view goes, by columns: exactly one of the two pointers is set. */

@@ -71,9 +71,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
             nmc_bytes_new(page_finish(page, overview_title(page), overview_sources(page)));
         nmc_result_add(result, "report.html", NMC_VALUE(html));
     }
-    for (guint i = 0; i < page->figures->len; i++)
-        if (!nmc_job_check(job, error) ||
-            !figure_files_add(page->figures->pdata[i], formats, result, error))
+    if (!figure_files_add(page->figures, formats, result, job, error))
             return NULL;
     return (NmcValue *)g_steal_pointer(&result);
 }

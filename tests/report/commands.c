@@ -65,7 +65,7 @@ static void test_findings(void)
     g_autofree char *pairs = report_of("pairs", WORDS("pairs", "plain.csv"));
     assert_contains(pairs, "g(response)");
     g_autofree char *solve = report_of("solve", WORDS("solve", "plain.csv"));
-    assert_contains(solve, "The objective is <b>");
+    assert_contains(solve, "The objective, a sum over the edges, is <b>");
     g_autofree char *apply = report_of("apply", WORDS("apply", "plain/model.json", "plain.csv"));
     assert_contains(apply, "The new samples confirm <b>all ");
 }

@@ -4,6 +4,13 @@
 #include "nmc.h"
 #include "paint.h"
 
+typedef struct {
+const GPtrArray *figures;
+guint formats;
+GBytes **files;
+NmcJob *job;
+} Rendering;
+
 static const char *const extensions[N_FIGURE_FORMATS] = {"svg", "png", "pdf"};
 
 /* The module stays loaded, as Pango's types must. */
@@ -42,28 +49,41 @@ gboolean figure_files_choose(const char *list, guint *formats, GError **error)
     return *formats <= 1U << FIGURE_SVG || load_painter(error);
 }
 
-static GBytes *render(const Figure *figure, FigureFormat format, GError **error)
+static void render(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
 {
+    const Rendering *rendering = data;
+    const Figure *figure = rendering->figures->pdata[task / N_FIGURE_FORMATS];
+    const FigureFormat format = task % N_FIGURE_FORMATS;
+    if (!(rendering->formats >> format & 1))
+        return;
     if (format == FIGURE_SVG) {
         GString *svg = g_string_new(NULL);
         figure_write_svg(figure, svg);
-        return g_string_free_to_bytes(svg);
+        rendering->files[task] = g_string_free_to_bytes(svg);
+        return;
     }
-    const PaintFunc paint = load_painter(error);
-    return paint ? paint(figure, format, error) : NULL;
+    GError *error = NULL;
+    const PaintFunc paint = load_painter(&error);
+    rendering->files[task] = paint ? paint(figure, format, &error) : NULL;
+    if (error)
+        nmc_job_fail(rendering->job, error);
 }
 
-gboolean figure_files_add(const Figure *figure, guint formats, NmcResult *result, GError **error)
+/* Adds a part to @result for each of @figures in each of @formats. */
+gboolean figure_files_add(const GPtrArray *figures, guint formats, NmcResult *result, NmcJob *job,
+                          GError **error)
 {
-    for (FigureFormat format = 0; format < N_FIGURE_FORMATS; format++) {
-        if (!(formats >> format & 1))
+    const gsize n_tasks = formats ? (gsize)figures->len * N_FIGURE_FORMATS : 0;
+    g_autofree GBytes **files = g_new0(GBytes *, n_tasks);
+    Rendering rendering = {figures, formats, files, job};
+    const gboolean done = n_tasks == 0 || nmc_job_for_each(job, "drawing", n_tasks, render, &rendering, error);
+    for (gsize task = 0; task < n_tasks; task++) {
+        if (!files[task])
             continue;
-        GBytes *contents = render(figure, format, error);
-        if (!contents)
-            return FALSE;
-        g_autoptr(NmcBytes) part = nmc_bytes_new(contents);
-        g_autofree char *name = g_strdup_printf("figure-%s.%s", figure->name, extensions[format]);
+        const Figure *figure = figures->pdata[task / N_FIGURE_FORMATS];
+        g_autoptr(NmcBytes) part = nmc_bytes_new(files[task]);
+        g_autofree char *name = g_strdup_printf("figure-%s.%s", figure->name, extensions[task % N_FIGURE_FORMATS]);
         nmc_result_add(result, name, NMC_VALUE(part));
     }
-    return TRUE;
+    return done;
 }

@@ -102,11 +102,18 @@ static void draw_residuals(Page *page, Figure *figure, Box cell, const double *r
 static void draw_starts(Page *page, Figure *figure, Box cell, const double *values, gsize n)
 {
     double places[MAX_POINTS];
-    for (gsize i = 0; i < n; i++)
-        places[i] = i + 1;
+    double low = values[0];
+double high = values[0];
+for (gsize i = 0; i < n; i++) {
+places[i] = i + 1;
+low = fmin(low, values[i]);
+high = fmax(high, values[i]);
+}
+/* Starts that agree should look as if they do. */
+const double range[] = {fmin(low, high - 0.01 * fabs(high)), high};
     const Plot plot = plot_new(figure, panel_title(figure, cell, "Starts", NULL),
                                count_axis(page->words, "Start", n),
-                               axis_around(page->words, "Objective", values, n));
+                               axis_around(page->words, "Objective", range, 2));
     plot_dots(&plot, places, values, n, BLUE);
 }
 
@@ -149,7 +156,7 @@ void section_objective(Page *page, const Network *network)
 
     /* Where the edges were chosen too, the objective is a detail. */
     if (!isnan(value) && !page_find_step(page, "relevance") && !page_find_step(page, "graphical"))
-        tell(page, isnan(page_fact(page, "cut")) ? "objective" : "weight of the cut", value);
+        tell(page, isnan(page_fact(page, "cut")) ? "objective, a sum over the edges," : "weight of the cut", value);
 }
 
 void section_bounds(Page *page, const Network *network)

@@ -210,10 +210,11 @@ void section_scatter(Page *page, const Network *network)
     page_section(page, "scatter", "Before and after");
     page_figure(
         page, figure,
-        "The edges that gain most from their transforms, f and g%s. Each dot is a sample%s. "
+        "%s, f and g%s. Each dot is a sample%s. "
         "A very skewed variable is spaced by rank, and its ties are spread out, as "
         "categories are.",
-        transformed ? "" : ", which are fitted to each pair alone for this figure",
+        network->spearman ? "The edges that gain most from their transforms" : "Strong edges, first those with one non-monotone end, and their transforms",
+transformed ? "" : ", which are fitted to each pair alone for this figure",
         nmc_table_get_n_rows(page->data) > MAX_DOTS
             ? ", of at most " G_STRINGIFY(MAX_DOTS) " picked at random"
             : "");

@@ -4,7 +4,9 @@
 static NmcTable *parse(const GString *bytes, gboolean in_rows, GError **error)
 {
     g_autoptr(NmcBytes) value = nmc_bytes_new(g_bytes_new(bytes->str, bytes->len));
-    return try_operation(error, nmc_parse_get_type(), value, NULL, "variables-in", in_rows, NULL);
+    return try_operation(
+        error, nmc_parse_get_type(), value, NULL, "variables-in",
+        choice_value(nmc_parse_get_type(), "variables-in", in_rows ? "rows" : "auto"), NULL);
 }
 
 static void assert_reads_as(const GString *bytes, gboolean in_rows, const char *expected)

@@ -23,11 +23,16 @@ typedef struct {
     double number;
 } NmcLabel;
 
-NmcCellReader *nmc_cell_reader_new(char decimal, const char *missing);
+NmcCellReader *nmc_cell_reader_new(char decimal, char separator, const char *missing);
+char nmc_cell_reader_get_decimal(const NmcCellReader *reader);
+const GArray *nmc_cell_reader_get_missing_numbers(const NmcCellReader *reader);
+const NmcLabel *nmc_cell_reader_get_label(const NmcCellReader *reader, double cell);
+gboolean nmc_cell_reader_check(NmcCellReader *reader, GError **error);
 double nmc_cell_read(NmcCellReader *reader, const char *field);
 const NmcLabel *nmc_cell_reader_finish(NmcCellReader *reader, gsize *n_labels);
 void nmc_cell_reader_free(NmcCellReader *reader);
 gboolean nmc_cell_is_number(const char *field, double *value);
+gboolean nmc_cell_is_missing(const char *field);
 
 /* The index of the cell's label, or -1. */
 static inline gssize nmc_cell_label(double cell)

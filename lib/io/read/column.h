@@ -2,7 +2,17 @@
 #pragma once
 
 #include "io/read/cell.h"
+#include "io/read/readers.h"
+
+/* A cell that is out of place. */
+typedef struct {
+    const NmcLabel *label;
+    gsize variable;
+    gsize sample;
+    gboolean fills_sample; /* the sample has only labels */
+} NmcStray;
 
 gssize nmc_column_settle(double *cells, gsize count, const NmcLabel *labels, gboolean categorical,
                          GStrv *levels);
-char *nmc_column_find_lookalikes(const char *const *levels);
+gboolean nmc_columns_settle(NmcTable *table, NmcCellReader *reader, const NmcReadOptions *options,
+                            GPtrArray *remarks, NmcStray *stray, GError **error);

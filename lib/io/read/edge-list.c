@@ -159,7 +159,8 @@ NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcLayout *layout,
                        .indices = indices,
                        .names = names,
                        .pile = &pile};
-    const gboolean done = nmc_records_read(source, layout->separator, on_record, &reading, error);
+    const gboolean done =
+        nmc_records_read(source, layout->separator, 1, on_record, &reading, error);
     g_free(reading.third);
     if (!done)
         return NULL;

@@ -14,7 +14,7 @@ NmcEdgePile nmc_edge_pile_new(char decimal)
 {
     return (NmcEdgePile){g_array_new(FALSE, FALSE, sizeof(NmcEdge)),
                          g_array_new(FALSE, FALSE, sizeof(double)),
-                         nmc_cell_reader_new(decimal, NULL)};
+                         nmc_cell_reader_new(decimal, 0, NULL)};
 }
 
 void nmc_edge_pile_clear(NmcEdgePile *pile)

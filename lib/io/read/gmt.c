@@ -72,7 +72,7 @@ NmcSets *nmc_read_gmt(NmcSource *source, GPtrArray *remarks, GError **error)
     gsize length;
     const char *head = nmc_source_peek_lines(source, HEAD_LINES, HEAD_BYTES, &length, error);
     const char separator = head ? find_separator(head, length) : 0;
-    if (!head || !nmc_records_read(source, separator, on_record, &reading, error))
+    if (!head || !nmc_records_read(source, separator, 1, on_record, &reading, error))
         return NULL;
     if (names->len == 0 && bare->len > 0 && !reading.described) {
         g_ptr_array_add(names, g_strdup("list"));

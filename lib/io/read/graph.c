@@ -102,7 +102,8 @@ static NmcGraph *read_matrix(NmcSource *source, const NmcLayout *layout, const H
         if ((options->header != NMC_HEADER_AUTO && options->header != forms[form].header) ||
             (!plainly && layout->n_fields <= NARROW))
             continue;
-        const NmcReadOptions trial = {.header = forms[form].header,
+        const NmcReadOptions trial = {.variables_in = NMC_VARIABLES_IN_COLUMNS,
+                                      .header = forms[form].header,
                                       .id = forms[form].id,
                                       .missing = options->missing,
                                       .separator = layout->separator,

@@ -56,7 +56,7 @@ NmcGraph *nmc_read_gset(NmcSource *source, const NmcLayout *layout, const NmcRea
 {
     Reading reading = {.pile = nmc_edge_pile_new(options->decimal)};
     NmcGraph *graph = NULL;
-    if (nmc_records_read(source, layout->separator, on_record, &reading, error)) {
+    if (nmc_records_read(source, layout->separator, 1, on_record, &reading, error)) {
         if (reading.pile.ends->len == reading.n_edges)
             graph = nmc_edge_pile_finish(
                 &reading.pile, nmc_table_generate_names("", reading.n_nodes), TRUE, error);

@@ -1,7 +1,12 @@
 #include "io/read/names.h"
 
+#include "core/error.h"
+#include "core/memory.h"
 #include "core/text.h"
 #include "io/read/readers.h"
+
+#define LONGEST_WORD 30
+#define FETCHED_TOGETHER 16
 
 /* Takes the names, and gives them an end. */
 GStrv nmc_names_steal(GPtrArray **names)
@@ -43,8 +48,62 @@ void nmc_names_make_unique(GStrv names, GPtrArray *remarks)
         nmc_remark(remarks, "repeated names got a suffix: %s", renamed->str);
 }
 
+/* In any case, and with a space, a full stop or a dash for each underscore of @words. */
 gboolean nmc_name_is_one_of(const char *name, const char *const *words)
 {
-    g_autofree char *lower = g_strdelimit(g_strstrip(g_ascii_strdown(name, -1)), " .-", '_');
+    char lower[LONGEST_WORD + 2];
+    if (g_strlcpy(lower, name, sizeof lower) > LONGEST_WORD)
+        return FALSE;
+    for (char *at = g_strstrip(lower); *at; at++)
+        *at = *at == ' ' || *at == '.' || *at == '-' ? '_' : g_ascii_tolower(*at);
     return g_strv_contains(words, lower);
+}
+
+/* Refuses a table past the limits, or whose names would not fit. */
+gboolean nmc_names_check(gsize n_ids, gsize n_variables, GError **error)
+{
+    if (n_variables > NMC_MAX_VARIABLES)
+        return nmc_fail(error, NMC_ERROR_LIMIT, "the table has %zu variables, and the limit is %d",
+                        n_variables, NMC_MAX_VARIABLES);
+    if (n_ids > NMC_MAX_SAMPLES)
+        return nmc_fail(error, NMC_ERROR_LIMIT, "the table has %zu samples, and the limit is %d",
+                        n_ids, NMC_MAX_SAMPLES);
+    return nmc_memory_check((double)n_ids * NMC_BYTES_FOR_AN_ID +
+                                (double)n_variables * NMC_BYTES_FOR_A_NAME,
+                            "the table's names", error);
+}
+
+/* FNV-1a, with its high bits mixed down. It is never 0. */
+static guint64 fingerprint(const char *name)
+{
+    guint64 hash = G_GUINT64_CONSTANT(0xcbf29ce484222325);
+    for (; *name; name++)
+        hash = (hash ^ (guint8)*name) * G_GUINT64_CONSTANT(0x100000001b3);
+    hash = (hash ^ hash >> 32) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    return hash | 1;
+}
+
+/* By 63-bit fingerprints, which for a million ids is several times faster than a GHashTable. */
+gsize nmc_names_count_repeats(const char *const *names, gsize count, const char **example)
+{
+    const gsize size = count + count / 2 + 1;
+    g_autofree guint64 *slots = g_new0(guint64, size);
+    gsize n_repeats = 0;
+    for (gsize first = 0; first < count; first += FETCHED_TOGETHER) {
+        guint64 prints[FETCHED_TOGETHER];
+        const gsize n = MIN(FETCHED_TOGETHER, count - first);
+        for (gsize i = 0; i < n; i++) {
+            prints[i] = fingerprint(names[first + i]);
+            __builtin_prefetch(&slots[(prints[i] >> 32) * size >> 32]);
+        }
+        for (gsize i = 0; i < n; i++) {
+            gsize at = (prints[i] >> 32) * size >> 32;
+            while (slots[at] && slots[at] != prints[i])
+                at = at + 1 < size ? at + 1 : 0;
+            if (slots[at] && n_repeats++ == 0)
+                *example = names[first + i];
+            slots[at] = prints[i];
+        }
+    }
+    return n_repeats;
 }

@@ -4,11 +4,15 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "io/read/names.h"
 #include "io/read/readers.h"
 #include "io/read/transpose.h"
 
 #define MAX_HEADER_BYTES 65536
-#define BLOCK_CELLS (1 << 19)
+#define BLOCK_CELLS (1 << 18)
+/* A block of a wide array still fills whole cache lines of each column. */
+#define WIDE_BLOCK_CELLS (1 << 21)
+#define WIDE_LINES 32
 
 typedef struct {
     char kind; /* f, i, u or b */
@@ -127,9 +131,11 @@ static gboolean read_cells(NmcSource *source, const Header *header, double *cell
                            gsize width, gboolean turn, GError **error)
 {
     const gsize total = n_lines * width;
-    const gsize block = MIN(total, turn ? MAX(BLOCK_CELLS / width, 8) * width : BLOCK_CELLS);
+    const gsize lines = MAX(BLOCK_CELLS / width, CLAMP(WIDE_BLOCK_CELLS / width, 1, WIDE_LINES));
+    const gsize block = MIN(total, turn ? lines * width : BLOCK_CELLS);
     const gboolean native = header->kind == 'f' && header->size == 8 && !header->swapped;
-    g_autofree double *buffer = nmc_memory_try(block, 2 * sizeof(double), "the array", error);
+    g_autofree double *buffer =
+        nmc_memory_try(block, sizeof(double) + (native ? 0 : header->size), "the array", error);
     if (!buffer)
         return FALSE;
     for (gsize done = 0; done < total; done += block) {
@@ -157,11 +163,8 @@ NmcTable *nmc_read_npy(NmcSource *source, const NmcReadOptions *options, GError 
     const gboolean in_rows = options->variables_in == NMC_VARIABLES_IN_ROWS;
     const gsize n_samples = header.shape[in_rows ? 1 : 0];
     const gsize n_variables = header.shape[in_rows ? 0 : 1];
-    if (n_variables > NMC_MAX_VARIABLES) {
-        nmc_error_set(error, NMC_ERROR_LIMIT, "the array has %zu variables, and the limit is %d",
-                      n_variables, NMC_MAX_VARIABLES);
+    if (!nmc_names_check(0, n_variables, error))
         return NULL;
-    }
     const gboolean turn = header.fortran_order == in_rows;
     g_autofree double *cells =
         nmc_memory_try(n_samples, n_variables * sizeof(double), "the array", error);

@@ -1,10 +1,11 @@
-/* The two reading operations: from a file, and from bytes. The content decides the format. */
+/* The two reading operations: from a file, and from bytes. */
 #include <string.h>
 
 #include "core/text.h"
 #include "data/bytes.h"
-#include "io/read/graph.h"
-#include "model/parse.h"
+#include "data/model.h"
+#include "io/read/formats.h"
+#include "io/read/matrix-market.h"
 #include "operations.h"
 
 typedef struct {
@@ -17,7 +18,6 @@ typedef struct {
         TYPE_SETS,
         TYPE_MODEL,
     } type;
-    const char *encoding;
     int separator;
     int decimal;
     NmcReadOptions options;
@@ -25,130 +25,107 @@ typedef struct {
 
 /* The parser has all but the first two. */
 static const NmcParam params[] = {
-    NMC_PARAM_STRING("location", location, "The file to read, or - for standard input"),
+    NMC_PARAM_STRING("location", location,
+                     "The file or 10x folder to read, or - for standard input"),
     NMC_PARAM_FLAG("optional", optional,
                    "Without a location, give \"absent\" in place of an error"),
     NMC_PARAM_CHOICE("type", type, "auto|table|graph|sets|model",
                      "What the input holds; auto is what the next element takes"),
-    NMC_PARAM_CHOICE("variables-in", options.variables_in, "columns|rows",
-                     "Where the table has its variables"),
+    NMC_PARAM_CHOICE(
+        "variables-in", options.variables_in, "auto|columns|rows",
+        "Where the table has its variables; auto is columns, unless its format says rows"),
     NMC_PARAM_STRING("id", options.id,
                      "The column of ids, or none; by default the first, if it looks like one"),
     NMC_PARAM_CHOICE("header", options.header, "auto|yes|no", "Whether the first row holds names"),
     NMC_PARAM_CHOICE("separator", separator, "auto|comma|tab|semicolon|space|bar",
                      "What separates the fields"),
     NMC_PARAM_CHOICE("decimal", decimal, "auto|point|comma", "The decimal mark"),
-    NMC_PARAM_STRING("encoding", encoding, "The text's character set, if it is not UTF-8"),
+    NMC_PARAM_STRING("encoding", options.encoding, "The text's character set, if it is not UTF-8"),
     NMC_PARAM_STRING("missing", options.missing,
                      "More spellings of a missing cell, with commas between"),
     NMC_PARAM_STRING("categorical", options.categorical,
                      "Variables whose numbers are labels, with commas between"),
+    NMC_PARAM_STRING("sheet", options.sheet,
+                     "A workbook's sheet, by name or number; else the first"),
+    NMC_PARAM_STRING("layer", options.layer,
+                     "An AnnData file's layer, or raw, to read in place of X"),
     NMC_PARAM_FLAG(
         "lenient", options.lenient,
         "Take a column that mixes words and numbers as categorical, as in clinical data"),
 };
 #define FILE_PARAMS 2
 
-static const struct {
-    const char *magic;
-    const char *format;
-} unsupported[] = {
-    {"PK\x03\x04", "a zip archive, such as an Excel workbook or .npz"},
-    {"\xd0\xcf\x11\xe0", "an Excel workbook"},
-    {"\x89HDF", "an HDF5 file, such as .h5ad"},
-    {"PAR1\x15", "a Parquet file"},
-    {"ARROW1", "a Feather file"},
-    {"\xfd"
-     "7zXZ",
-     "compressed with xz"},
-    {"BZh91AY", "compressed with bzip2"},
-    {"\x28\xb5\x2f\xfd", "compressed with zstd"},
-    {"%%MatrixMarket", "a Matrix Market file"},
-    {"#1.2", "a GCT file"},
-    {"#1.3", "a GCT file"},
-    {"!Series_", "a GEO series matrix"},
-    {"Hugo_Symbol\tEntrez", "a cBioPortal table, whose second column is not a sample"},
-};
-
-static void note_remarks(const GPtrArray *remarks, NmcJob *job)
+static void note_names(const char *heading, const char *const *names,
+                       gboolean (*wanted)(NmcTable *, gsize), NmcTable *table, NmcJob *job)
 {
-    for (guint i = 0; i < remarks->len; i++)
-        nmc_job_note(job, "%s", (const char *)remarks->pdata[i]);
+    g_autoptr(GString) list = g_string_new(NULL);
+    gsize count = 0;
+    for (gsize j = 0; names[j]; j++)
+        if (!wanted || wanted(table, j))
+            nmc_text_list(list, count++, names[j]);
+    nmc_text_list_end(list, count);
+    if (count > 0)
+        nmc_job_note(job, "%s: %s", heading, list->str);
 }
 
-static void note_table(NmcTable *table, const char *name, gboolean lenient,
-                       const GPtrArray *remarks, NmcJob *job)
+static gboolean is_categorical(NmcTable *table, gsize column)
 {
-    g_autoptr(GString) categorical = g_string_new(NULL);
-    gsize n_categorical = 0;
-    for (gsize j = 0; j < nmc_table_get_n_columns(table); j++)
-        if (nmc_table_get_levels(table, j))
-            nmc_text_list(categorical, n_categorical++, nmc_table_get_names(table)[j]);
-    nmc_text_list_end(categorical, n_categorical);
-    nmc_job_note(job, "read %zu %s and %zu %s from %s", nmc_table_get_n_rows(table),
-                 lenient ? "rows" : "samples", nmc_table_get_n_columns(table),
-                 lenient ? "columns" : "variables", name);
-    note_remarks(remarks, job);
+    return nmc_table_get_levels(table, column) != NULL;
+}
+
+/* Spreadsheets turn genes such as MARCH1 and SEPT2 into 1-Mar and 2-Sep. */
+static gboolean is_named_as_date(NmcTable *table, gsize column)
+{
+    static const char *const months[] = {"-Mar", "-Sep", "-Dec", "-Oct", NULL};
+    const char *name = nmc_table_get_names(table)[column];
+    const gsize n_digits = strspn(name, "0123456789");
+    return n_digits >= 1 && n_digits <= 2 && g_strv_contains(months, name + n_digits);
+}
+
+static void note_contents(NmcTable *table, gboolean lenient, NmcJob *job)
+{
+    const char *const *names = nmc_table_get_names(table);
     if (nmc_table_get_ids(table) && !g_str_equal(nmc_table_get_id_heading(table), "sample"))
         nmc_job_note(job, "sample ids: %s", nmc_table_get_id_heading(table));
-    if (n_categorical > 0 && !lenient)
-        nmc_job_note(job, "categorical: %s", categorical->str);
-}
-
-static gpointer read_text(NmcSource *source, GType type, const NmcReadOptions *options,
-                          GPtrArray *remarks, GError **error)
-{
-    if (type == NMC_TYPE_GRAPH)
-        return nmc_read_graph(source, options, remarks, error);
-    if (type == NMC_TYPE_SETS)
-        return nmc_read_gmt(source, remarks, error);
-    if (type == NMC_TYPE_TABLE)
-        return nmc_read_text_table(source, options, remarks, error);
-    g_autoptr(GBytes) json = nmc_source_read_all(source, error);
-    return json ? nmc_model_parse(json, error) : NULL;
-}
-
-static gpointer read_array(NmcSource *source, GType type, const NmcReadOptions *options,
-                           GPtrArray *remarks, GError **error)
-{
-    g_autoptr(NmcTable) table = nmc_read_npy(source, options, error);
-    if (!table || type == NMC_TYPE_TABLE)
-        return g_steal_pointer(&table);
-    if (type == NMC_TYPE_GRAPH && nmc_table_is_weight_matrix(table, FALSE))
-        return nmc_weight_matrix_to_graph(table, FALSE, remarks, error);
-    nmc_error_set(error, NMC_ERROR_DATA, "this is a .npy array, and not a %s",
-                  type == NMC_TYPE_GRAPH ? "square one" : nmc_value_type_get_kind(type));
-    return NULL;
+    if (lenient)
+        return;
+    note_names("categorical", names, is_categorical, table, job);
+    note_names("names that a spreadsheet may have turned into dates", names, is_named_as_date,
+               table, job);
+    NmcTable *annotations = nmc_table_get_annotations(table);
+    if (annotations)
+        note_names("annotations, which --adjust can name", nmc_table_get_names(annotations), NULL,
+                   NULL, job);
 }
 
 static NmcValue *read_source(NmcSource *source, const char *name, const Settings *settings,
                              NmcJob *job, GError **error)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(unsupported); i++) {
-        if (nmc_source_has_magic(source, unsupported[i].magic)) {
-            nmc_error_set(error, NMC_ERROR_DATA,
-                          "this is %s; nmc reads CSV, TSV and .npy, with or without gzip",
-                          unsupported[i].format);
-            return NULL;
-        }
-    }
     const GType types[] = {nmc_job_get_wanted_type(job), NMC_TYPE_TABLE, NMC_TYPE_GRAPH,
                            NMC_TYPE_SETS, NMC_TYPE_MODEL};
-    const GType type = types[settings->type];
     NmcReadOptions options = settings->options;
     options.separator = "\0,\t; |"[settings->separator];
     options.decimal = "\0.,"[settings->decimal];
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    NmcValue *value = NULL;
-    if (nmc_source_has_magic(source, NMC_NPY_MAGIC))
-        value = read_array(source, type, &options, remarks, error);
-    else if (nmc_source_start_text(source, settings->encoding, error))
-        value = read_text(source, type, &options, remarks, error);
-    if (NMC_IS_TABLE(value))
-        note_table(NMC_TABLE(value), name, options.lenient, remarks, job);
-    else if (value)
-        note_remarks(remarks, job);
+    NmcValue *value = nmc_read_value(source, types[settings->type], &options, remarks, error);
+    NmcTable *table = NMC_IS_TABLE(value) ? NMC_TABLE(value) : NULL;
+    if (table)
+        nmc_job_note(job, "read %zu %s and %zu %s from %s", nmc_table_get_n_rows(table),
+                     options.lenient ? "rows" : "samples", nmc_table_get_n_columns(table),
+                     options.lenient ? "columns" : "variables", name);
+    for (guint i = 0; value && i < remarks->len; i++)
+        nmc_job_note(job, "%s", (const char *)remarks->pdata[i]);
+    if (table)
+        note_contents(table, options.lenient, job);
     return value;
+}
+
+static NmcSource *open_location(const char *location, NmcJob *job, GError **error)
+{
+    if (g_str_equal(location, "-") || !g_file_test(location, G_FILE_TEST_IS_DIR))
+        return nmc_source_open(location, job, error);
+    g_autofree char *matrix = nmc_market_find_in_folder(location, error);
+    return matrix ? nmc_source_open(matrix, job, error) : NULL;
 }
 
 static gboolean check_read(gconstpointer data, GError **error)
@@ -165,7 +142,7 @@ static NmcValue *run_read(gconstpointer data, G_GNUC_UNUSED NmcValue *const *inp
     if (!settings->location)
         return NULL;
     const char *name = g_str_equal(settings->location, "-") ? "standard input" : settings->location;
-    g_autoptr(NmcSource) source = nmc_source_open(settings->location, job, error);
+    g_autoptr(NmcSource) source = open_location(settings->location, job, error);
     NmcValue *value = source ? read_source(source, name, settings, job, error) : NULL;
     if (!value)
         g_prefix_error(error, "%s: ", name);

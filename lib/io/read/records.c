@@ -5,15 +5,17 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/memory.h"
 #include "io/number.h"
+#include "io/read/names.h"
+#include "io/read/readers.h"
 
 #define CHUNK_SIZE (1 << 18)
 #define MAX_FIELD_BYTES (1 << 20)
 #define MAX_RECORD_BYTES ((gsize)1 << 30)
-#define SNIFF_LINES 8
-#define SNIFF_MAX_BYTES (1 << 26)
+#define MAX_FIELDS (NMC_MAX_VARIABLES + 1000)
 
-typedef struct {
+struct NmcRecordParser {
     struct csv_parser csv;
     char separator;
     NmcRecordFunc func;
@@ -27,26 +29,41 @@ typedef struct {
     gsize text_room;
     gsize *starts;
     gsize starts_room;
-} Parser;
+    gboolean open; /* in the middle of a record */
+};
+
+static gboolean grow(NmcRecordParser *parser, gsize length)
+{
+    const gsize text_room = MAX(2 * (parser->length + length) + 64, parser->text_room);
+    const gsize starts_room = MAX(2 * parser->record.n_fields + 64, parser->starts_room);
+    if (parser->record.n_fields > MAX_FIELDS || parser->length > MAX_RECORD_BYTES)
+        return nmc_fail(&parser->error, NMC_ERROR_LIMIT,
+                        "line %zu is past the limit of 1 GB or 10 million fields",
+                        parser->record.line);
+    if (text_room > CHUNK_SIZE &&
+        !nmc_memory_check((double)(text_room + starts_room * sizeof(gsize)), "one line",
+                          &parser->error))
+        return FALSE;
+    parser->text = g_realloc(parser->text, parser->text_room = text_room);
+    parser->starts = g_renew(gsize, parser->starts, parser->starts_room = starts_room);
+    return TRUE;
+}
 
 static void on_field(void *field, size_t length, void *data)
 {
-    Parser *parser = data;
+    NmcRecordParser *parser = data;
     NmcRecord *record = &parser->record;
     /* A run of spaces is one separator. */
     if (parser->error || (!field && parser->separator == ' '))
         return;
-    if (G_UNLIKELY(parser->length + length >= parser->text_room)) {
-        parser->text_room = 2 * (parser->length + length) + 64;
-        parser->text = g_realloc(parser->text, parser->text_room);
-    }
-    if (G_UNLIKELY(record->n_fields == parser->starts_room)) {
-        parser->starts_room = 2 * record->n_fields + 64;
-        parser->starts = g_renew(gsize, parser->starts, parser->starts_room);
-    }
+    if (G_UNLIKELY(parser->length + length >= parser->text_room ||
+                   record->n_fields == parser->starts_room) &&
+        !grow(parser, length))
+        return;
     parser->starts[record->n_fields++] = parser->length;
     if (field && length > 0) {
         memcpy(parser->text + parser->length, field, length);
+        record->n_blank = record->n_used == 0 ? record->n_fields - 1 : record->n_blank;
         record->n_used = record->n_fields;
         record->n_filled++;
     }
@@ -55,7 +72,7 @@ static void on_field(void *field, size_t length, void *data)
 }
 
 /* Counts the line ends inside quoted fields, and checks that the record is text. */
-static gboolean inspect(Parser *parser)
+static gboolean inspect(NmcRecordParser *parser)
 {
     gsize n_zeros = 0;
     gsize n_feeds = 0;
@@ -79,7 +96,7 @@ static gboolean inspect(Parser *parser)
 
 static void on_record(int terminator, void *data)
 {
-    Parser *parser = data;
+    NmcRecordParser *parser = data;
     NmcRecord *record = &parser->record;
     record->text = parser->text;
     record->starts = parser->starts;
@@ -89,156 +106,146 @@ static void on_record(int terminator, void *data)
     parser->after_return = terminator == '\r';
     *record = (NmcRecord){.line = parser->line};
     parser->length = 0;
+    parser->open = FALSE;
 }
 
-static void parser_init(Parser *parser, char separator, NmcRecordFunc func, gpointer data)
+/* It calls @func for each record that is not empty. Fields are UTF-8, without outer spaces. */
+NmcRecordParser *nmc_record_parser_new(char separator, gsize line, NmcRecordFunc func,
+                                       gpointer data)
 {
-    *parser = (Parser){.separator = separator, .func = func, .data = data, .line = 1};
-    parser->record.line = 1;
+    NmcRecordParser *parser = g_new(NmcRecordParser, 1);
+    *parser = (NmcRecordParser){.separator = separator, .func = func, .data = data, .line = line};
+    parser->record.line = line;
     csv_init(&parser->csv, CSV_REPALL_NL | CSV_APPEND_NULL | CSV_EMPTY_IS_NULL);
     csv_set_delim(&parser->csv, separator);
     csv_set_blk_size(&parser->csv, 1 << 14);
+    return parser;
 }
 
-static void parser_clear(Parser *parser)
+void nmc_record_parser_free(NmcRecordParser *parser)
 {
     csv_free(&parser->csv);
     g_clear_error(&parser->error);
     g_free(parser->text);
     g_free(parser->starts);
+    g_free(parser);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parser, parser_clear)
-
-static void feed(Parser *parser, const char *bytes, gsize length)
+static gboolean report(const NmcRecordParser *parser, GError **error)
 {
-    for (gsize done = 0; done < length && !parser->error; done += CHUNK_SIZE) {
-        const gsize size = MIN(CHUNK_SIZE, length - done);
+    if (parser->error)
+        g_propagate_error(error, g_error_copy(parser->error));
+    return !parser->error;
+}
+
+gboolean nmc_record_parser_feed(NmcRecordParser *parser, const char *bytes, gsize length,
+                                GError **error)
+{
+    for (gsize done = 0, size; done < length && !parser->error; done += size) {
+        /* The last byte goes alone, to show whether it ends a record. */
+        size = CLAMP(length - done - 1, 1, CHUNK_SIZE);
+        parser->open = TRUE;
         const gboolean parsed =
             csv_parse(&parser->csv, bytes + done, size, on_field, on_record, parser) == size;
-        if (parser->error)
-            return;
-        if (!parsed || csv_get_buffer_size(&parser->csv) > MAX_FIELD_BYTES)
+        if (!parser->error && (!parsed || csv_get_buffer_size(&parser->csv) > MAX_FIELD_BYTES))
             nmc_error_set(&parser->error, NMC_ERROR_LIMIT,
                           "line %zu has a field of more than 1 MB; is a quotation mark left open?",
                           parser->record.line);
-        else if (parser->length + parser->record.n_fields * sizeof(gsize) > MAX_RECORD_BYTES)
-            nmc_error_set(&parser->error, NMC_ERROR_LIMIT, "line %zu is longer than 1 GB",
-                          parser->record.line);
     }
+    return report(parser, error);
 }
 
-static void finish(Parser *parser)
+/* Counts a line that was read some other way, and returns its number. Returns 0 if that cannot be,
+ * because a record goes on. */
+gsize nmc_record_parser_pass(NmcRecordParser *parser, char line_end)
+{
+    if (parser->open)
+        return 0;
+    parser->after_return = line_end == '\r';
+    parser->record.line = ++parser->line;
+    return parser->line - 1;
+}
+
+gboolean nmc_record_parser_finish(NmcRecordParser *parser, GError **error)
 {
     /* Quotes are read leniently, except that one which never closes has swallowed rows. */
     csv_set_opts(&parser->csv, csv_get_opts(&parser->csv) | CSV_STRICT | CSV_STRICT_FINI);
     if (!parser->error && csv_fini(&parser->csv, on_field, on_record, parser) != 0)
         nmc_error_set(&parser->error, NMC_ERROR_DATA, "a quotation mark on line %zu never closes",
                       parser->record.line);
+    return report(parser, error);
 }
 
-/* Calls @func for each record that is not empty. Fields are UTF-8, without outer spaces. */
-gboolean nmc_records_read(NmcSource *source, char separator, NmcRecordFunc func, gpointer data,
-                          GError **error)
+/* Calls @func for each record of the rest of @source. */
+gboolean nmc_records_read(NmcSource *source, char separator, gsize line, NmcRecordFunc func,
+                          gpointer data, GError **error)
 {
-    g_auto(Parser) parser;
-    parser_init(&parser, separator, func, data);
-    g_autofree char *chunk = g_malloc(CHUNK_SIZE);
-    for (gssize length = CHUNK_SIZE; length == CHUNK_SIZE && !parser.error;) {
-        length = nmc_source_read(source, chunk, CHUNK_SIZE, error);
-        if (length < 0)
+    g_autoptr(NmcRecordParser) parser = nmc_record_parser_new(separator, line, func, data);
+    for (gsize length = 1; length > 0; nmc_source_skip(source, length)) {
+        const char *text = nmc_source_peek(source, CHUNK_SIZE, &length, error);
+        if (!text || !nmc_record_parser_feed(parser, text, length, error))
             return FALSE;
-        feed(&parser, chunk, length);
     }
-    finish(&parser);
-    if (!parser.error)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&parser.error));
-    return FALSE;
+    return nmc_record_parser_finish(parser, error);
 }
 
 /* The same for the start of a file, or the @whole of it, up to any error. */
 void nmc_records_preview(const char *text, gsize length, gboolean whole, char separator,
                          NmcRecordFunc func, gpointer data)
 {
-    g_auto(Parser) parser;
-    parser_init(&parser, separator, func, data);
-    feed(&parser, text, length);
-    if (whole)
-        finish(&parser);
+    g_autoptr(NmcRecordParser) parser = nmc_record_parser_new(separator, 1, func, data);
+    if (nmc_record_parser_feed(parser, text, length, NULL) && whole)
+        nmc_record_parser_finish(parser, NULL);
 }
 
-static gboolean note_shape(const NmcRecord *record, gpointer shapes, G_GNUC_UNUSED GError **error)
+static gboolean copy_fields(const NmcRecord *record, gpointer data, GError **error)
 {
-    if (!nmc_record_is_comment(record))
-        g_array_append_vals(shapes, record, 1);
-    return TRUE;
-}
-
-static int compare_widths(gconstpointer a, gconstpointer b)
-{
-    const gsize x = ((const NmcRecord *)a)->n_fields;
-    const gsize y = ((const NmcRecord *)b)->n_fields;
-    return (x > y) - (x < y);
-}
-
-/* Returns how many records have the commonest number of fields, if that is two or more. */
-static gsize try_separator(NmcLayout *layout, const char *head, gsize length, gboolean whole,
-                           gsize *n_records)
-{
-    g_autoptr(GArray) shapes = g_array_new(FALSE, FALSE, sizeof(NmcRecord));
-    nmc_records_preview(head, length, whole, layout->separator, note_shape, shapes);
-    g_array_sort(shapes, compare_widths);
-
-    const NmcRecord *all = (const NmcRecord *)shapes->data;
-    gsize best = 0;
-    for (gsize first = 0, end; first < shapes->len; first = end) {
-        gsize n_used = 0;
-        for (end = first; end < shapes->len && all[end].n_fields == all[first].n_fields; end++)
-            n_used = MAX(n_used, all[end].n_used);
-        if (all[first].n_fields > 1 && end - first >= best) {
-            best = end - first;
-            *layout = (NmcLayout){layout->separator, all[first].n_fields, n_used};
-        }
-    }
-    *n_records = shapes->len;
-    return best;
-}
-
-/* Finds the separator, unless one is given: the one that splits the most records alike. Commas
- * lose a tie to semicolons, which go with decimal commas, and spaces are the last resort. */
-gboolean nmc_records_sniff(NmcSource *source, char separator, NmcLayout *layout, GError **error)
-{
-    gsize length = 0;
-    const char *head = nmc_source_peek_lines(source, SNIFF_LINES, SNIFF_MAX_BYTES, &length, error);
-    if (!head)
+    if (!nmc_memory_check((double)record->n_used * NMC_BYTES_FOR_A_NAME, "one line", error))
         return FALSE;
-    const gboolean whole = nmc_source_is_all_peeked(source);
-    const char given[] = {separator, '\0'};
-    *layout = (NmcLayout){separator ? separator : ',', 1, 1};
-    gsize best = 0;
-    gboolean convincing = FALSE;
-    for (const char *candidate = separator ? given : "\t;,| "; *candidate; candidate++) {
-        if (!memchr(head, *candidate, length) || (*candidate == ' ' && convincing))
-            continue;
-        NmcLayout trial = {.separator = *candidate};
-        gsize n_records;
-        const gsize alike = try_separator(&trial, head, length, whole, &n_records);
-        if (alike > best && (*candidate != ' ' || 2 * alike >= n_records)) {
-            best = alike;
-            *layout = trial;
-            convincing = 2 * alike >= n_records;
-        }
-    }
+    GStrv fields = *(GStrv *)data = g_new0(char *, record->n_used + 1);
+    for (gsize f = 0; f < record->n_used; f++)
+        fields[f] = nmc_record_to_name(nmc_record_field(record, f));
     return TRUE;
 }
 
-/* Whether a record above the header fills too little of the table's width to be the header. */
-gboolean nmc_record_is_title(const NmcRecord *record, const NmcLayout *layout)
+/* The bytes up to the next line end, and the @size with it. */
+static const char *peek_line(NmcSource *source, gsize *length, gsize *size, GError **error)
 {
-    const gboolean only_id_is_blank = record->n_used == layout->n_used && !*record->text &&
-                                      record->n_filled + 1 == record->n_used;
-    return 2 * record->n_filled <= layout->n_used && !only_id_is_blank;
+    gsize held = 0;
+    const char *text = nmc_source_peek(source, 0, &held, error);
+    for (*length = 0; text; text = nmc_source_peek(source, 2 * held + CHUNK_SIZE, &held, error)) {
+        while (*length < held && text[*length] != '\n' && text[*length] != '\r')
+            ++*length;
+        if (*length + 1 < held || nmc_source_is_all_peeked(source) || held > MAX_RECORD_BYTES) {
+            *size = MIN(*length + 1 + (text[*length] == '\r' && text[*length + 1] == '\n'), held);
+            break;
+        }
+    }
+    return text;
+}
+
+/* Gives the used @fields of the next line that has any, as names, or NULL at the end. The line is
+ * consumed and counted in @line even if its text is at fault. */
+gboolean nmc_records_read_line(NmcSource *source, char separator, gsize *line, GStrv *fields,
+                               GError **error)
+{
+    *fields = NULL;
+    for (gsize size = 1; !*fields && size > 0;) {
+        gsize length;
+        const char *text = peek_line(source, &length, &size, error);
+        if (!text)
+            return FALSE;
+        nmc_source_skip(source, size);
+        ++*line;
+        if (length == 0)
+            continue;
+        g_autoptr(NmcRecordParser) parser =
+            nmc_record_parser_new(separator, *line, copy_fields, fields);
+        if (!nmc_record_parser_feed(parser, text, length, error) ||
+            !nmc_record_parser_finish(parser, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 /* A field as a name or label: without outer spaces, with accents composed, and without the

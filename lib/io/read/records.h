@@ -7,6 +7,7 @@ typedef struct {
     gsize line; /* on which it starts */
     gsize n_fields;
     gsize n_used;   /* up to the last field that is not empty */
+    gsize n_blank;  /* before the first that is not */
     gsize n_filled; /* fields that are not empty */
     const char *text;
     const gsize *starts;
@@ -29,11 +30,27 @@ typedef struct {
     char separator;
     gsize n_fields; /* in most records */
     gsize n_used;   /* the most that any of those uses */
+    gsize n_blank;  /* columns on the left that none of those uses */
+    char line_end;
 } NmcLayout;
 
+typedef struct NmcRecordParser NmcRecordParser;
+
+NmcRecordParser *nmc_record_parser_new(char separator, gsize line, NmcRecordFunc func,
+                                       gpointer data);
+gboolean nmc_record_parser_feed(NmcRecordParser *parser, const char *bytes, gsize length,
+                                GError **error);
+gsize nmc_record_parser_pass(NmcRecordParser *parser, char line_end);
+gboolean nmc_record_parser_finish(NmcRecordParser *parser, GError **error);
+void nmc_record_parser_free(NmcRecordParser *parser);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NmcRecordParser, nmc_record_parser_free)
+
+gboolean nmc_records_read_line(NmcSource *source, char separator, gsize *line, GStrv *fields,
+                               GError **error);
 gboolean nmc_records_sniff(NmcSource *source, char separator, NmcLayout *layout, GError **error);
-gboolean nmc_records_read(NmcSource *source, char separator, NmcRecordFunc func, gpointer data,
-                          GError **error);
+gboolean nmc_records_read(NmcSource *source, char separator, gsize line, NmcRecordFunc func,
+                          gpointer data, GError **error);
 void nmc_records_preview(const char *text, gsize length, gboolean whole, char separator,
                          NmcRecordFunc func, gpointer data);
 gboolean nmc_record_count(const NmcRecord *record, gsize index, guint64 *count);

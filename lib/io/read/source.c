@@ -234,7 +234,11 @@ const char *nmc_source_peek_lines(NmcSource *source, gsize n_lines, gsize most_b
         for (; at < *available; at++)
             n_seen += ((head[at] == '\n') | (head[at] == '\r')) & (head[at - 1] != '\n') &
                       (head[at - 1] != '\r');
-        if (source->ended || n_seen >= n_lines || wanted >= most_bytes)
+        /* Short titles can come before very long rows. */
+        const gsize half = *available / 2;
+        const gboolean past_titles =
+            memchr(head + half, '\n', half) || memchr(head + half, '\r', half);
+        if (source->ended || (n_seen >= n_lines && past_titles) || wanted >= most_bytes)
             return head;
     }
 }

@@ -12,4 +12,4 @@ typedef struct {
     gsize n_columns;
 } NmcTransposition;
 
-gboolean nmc_transpose(NmcTransposition work, NmcJob *job, GError **error);
+NMC_API gboolean nmc_transpose(NmcTransposition all, NmcJob *job, GError **error);

@@ -1,0 +1,22 @@
+# libnmc opens these only for a file that needs one, so no other run pays for loading its libraries.
+hdf5 = dependency('hdf5', language: 'c', required: get_option('hdf5'), kwargs: system)
+lzf = dependency('liblzf', required: get_option('hdf5'), kwargs: system)
+libzip = dependency('libzip', required: get_option('xlsx'), kwargs: system)
+expat = dependency('expat', required: get_option('xlsx'), kwargs: system)
+
+if hdf5.found() and lzf.found()
+  module_parts += {
+    'hdf5': {
+      'sources': files('hdf5/array.c', 'hdf5/frame.c', 'hdf5/matrix.c', 'hdf5/module.c'),
+      'dependencies': [hdf5, lzf],
+    },
+  }
+endif
+if libzip.found() and expat.found()
+  module_parts += {
+    'xlsx': {
+      'sources': files('xlsx/module.c', 'xlsx/package.c', 'xlsx/sheet.c', 'xlsx/workbook.c'),
+      'dependencies': [libzip, expat],
+    },
+  }
+endif

@@ -5,6 +5,7 @@ commands = [
   'contingency',
   'gaussian',
   'graphical',
+  'graphical-paper',
   'maxcut',
   'modules',
   'network',

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from commands import ROOT, Array, Measured, Timing, Words, markdown, time_command, time_nmc
+from commands import ROOT, Measured, Target, Timing, Words, install, markdown, time_nmc
 from power import power
+from tables import count_pairs, planted, save
 
 SAMPLES = 1000
 VARIABLES = 20000
@@ -20,24 +21,6 @@ cat(system.time(for (j in 1:{ACE_PAIRS}) acepack::ace(x[, j], x[, j + 1]))[["ela
 """
 
 
-def planted(samples: int, variables: int) -> Array:
-    """Normal noise in which one variable in forty follows the square of another."""
-    values = np.random.default_rng(1).normal(size=(samples, variables))
-    count = variables // 40
-    values[:, :count] += values[:, count : 2 * count] ** 2
-    return values
-
-
-def save(folder: Path, values: Array) -> Path:
-    path = folder / "table.npy"
-    np.save(path, values)
-    return path
-
-
-def count_pairs(variables: int) -> int:
-    return variables * (variables - 1) // 2
-
-
 def time_numpy(python: str | Path, method: str, table: Path) -> float:
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
     if python == CONDA_PYTHON:
@@ -48,86 +31,128 @@ def time_numpy(python: str | Path, method: str, table: Path) -> float:
     return float(subprocess.check_output(words, env=environment))
 
 
-def time_stock_pipeline(table: Path, output: Path) -> Timing:
-    steps = [
-        f"nmcread location={table}",
-        "nmcdiscretize",
-        "nmcpairs",
-        f"nmcwrite location={output}",
-    ]
-    words = " ! ".join(f"{step} threads=1" for step in steps).split()
-    plugins = {"GST_PLUGIN_PATH": str(ROOT / "build/plugins")}
-    return time_command(["gst-launch-1.0", "-q", *words], output, plugins)
+def against_pearson(job: str, ours: float, pearson: float, most: float) -> Target:
+    peer = f"Debian's `corrcoef` {pearson:.2f} s"
+    ratio = ours / pearson
+    return Target(
+        job, f"{ours:.2f} s", peer, f"{ratio:.2f} × the time", f"≤ {most:g}", ratio <= most
+    )
 
 
-def all_pairs(folder: Path) -> str:
-    output = folder / "out"
-    table = save(folder, planted(SAMPLES, VARIABLES))
-    pairs = count_pairs(VARIABLES)
-    pearson = time_numpy(sys.executable, "pearson", table)
+def time_bases(table: Path, output: Path, pearson: float) -> tuple[list[Target], list[list[str]]]:
+    """The targets of the scan, and rows for the variants that have none."""
+    targets = []
     rows = []
-
-    def add(name: str, seconds: float, memory: str = "") -> None:
-        rate = f"{pairs / seconds / 1e6:.3g}"
-        rows.append([name, f"{seconds:,.2f}", rate, f"{seconds / pearson:,.2f}", memory])
-
-    def add_nmc(name: str, timing: Timing) -> float:
-        add(name, timing.seconds, f"{timing.megabytes:.0f}")
-        return timing.seconds
-
-    add("Pearson: `corrcoef`, Debian's NumPy", pearson)
-    if CONDA_PYTHON.exists():
-        add("Pearson: `corrcoef`, conda-forge's NumPy", time_numpy(CONDA_PYTHON, "pearson", table))
-    scaling = []
-    bases: dict[str, Words] = {"`nmc pairs`": [], "`nmc pairs`, 10 bins": ["--basis", "bins"]}
+    bases: dict[str, Words] = {"smooth": [], "10 bins": ["--basis", "bins"]}
     for name, options in bases.items():
         words: Words = ["pairs", table, *options]
-        alone = add_nmc(name, time_nmc(words, output))
+        job = f"All pairs of 20,000 × 1,000, {name}"
+        alone = time_nmc(words, output)
         edges = (output / "edges.tsv").read_bytes()
-        together = add_nmc(f"{name}, two threads", time_nmc(words, output, threads=2))
-        same = "identical" if edges == (output / "edges.tsv").read_bytes() else "DIFFERENT"
-        scaling.append(f"{alone / together:.2f} times as fast ({same} edges)")
-        for simd in ("avx2", "portable"):
-            add_nmc(f"{name}, `NMC_SIMD={simd}`", time_nmc(words, output, simd=simd))
-    add_nmc("the default scan under `gst-launch-1.0`", time_stock_pipeline(table, output))
-    add_nmc("`nmc network`", time_nmc(["network", table], output))
+        targets.append(against_pearson(job, alone.seconds, pearson, 2 if options else 1.5))
+        if options:
+            continue
+        memory = f"{alone.megabytes:.0f} MB"
+        targets.append(Target("… its memory", memory, "", "", "< 1 GB", alone.megabytes < 1000))
+        both = time_nmc(words, output, threads=2).seconds
+        same = edges == (output / "edges.tsv").read_bytes()
+        gain = alone.seconds / both
+        result = f"{gain:.2f} × as fast, {'identical' if same else 'DIFFERENT'} edges"
+        targets.append(
+            Target(
+                "… on two threads",
+                f"{both:.2f} s",
+                "one thread",
+                result,
+                "≥ 1.8",
+                same and gain >= 1.8,
+            )
+        )
+        masked = time_nmc(words, output, simd="avx2").seconds
+        targets.append(against_pearson("… masked to AVX2", masked, pearson, 4))
+    for name, simd in [("10 bins", "avx2"), ("smooth", "portable"), ("10 bins", "portable")]:
+        timing = time_nmc(["pairs", table, *bases[name]], output, simd=simd)
+        rows.append(rate_row(f"nmc, {name}, `NMC_SIMD={simd}`", timing.seconds, pearson))
+    return targets, rows
 
-    small = save(folder, planted(SAMPLES, NUMPY_MC_VARIABLES))
+
+def rate_row(name: str, seconds: float, pearson: float) -> list[str]:
+    rate = count_pairs(VARIABLES) / seconds / 1e6
+    return [name, f"{seconds:,.2f}", f"{rate:.3g}", f"{seconds / pearson:,.2f}"]
+
+
+def all_pairs(folder: Path) -> tuple[list[Target], str]:
+    table = save(folder, planted(SAMPLES, VARIABLES))
+    pearson = time_numpy(sys.executable, "pearson", table)
+    targets, rows = time_bases(table, folder / "out", pearson)
     python = CONDA_PYTHON if CONDA_PYTHON.exists() else Path(sys.executable)
-    share = count_pairs(NUMPY_MC_VARIABLES) / pairs
-    add("Maximal correlation: NumPy, 10 bins †", time_numpy(python, "mc", small) / share)
-    ace = float(subprocess.check_output(["Rscript", "-e", ACE]))
-    add("Maximal correlation: R's acepack †", ace * pairs / ACE_PAIRS)
-    return (
-        markdown(["", "Seconds", "M pairs/s", "Time over Debian's Pearson", "Peak MB"], rows)
-        + f"\nTwo threads are {scaling[0]}, and with bins {scaling[1]}.\n"
+    if CONDA_PYTHON.exists():
+        newer = time_numpy(CONDA_PYTHON, "pearson", table)
+        rows.append(rate_row("Pearson: `corrcoef`, conda-forge's NumPy", newer, pearson))
+    small = save(folder, planted(SAMPLES, NUMPY_MC_VARIABLES))
+    scale = count_pairs(VARIABLES) / count_pairs(NUMPY_MC_VARIABLES)
+    plain = time_numpy(python, "mc", small) * scale
+    rows.append(rate_row("Maximal correlation: NumPy, 10 bins †", plain, pearson))
+    ace = (
+        float(subprocess.check_output(["Rscript", "-e", ACE])) * count_pairs(VARIABLES) / ACE_PAIRS
     )
+    rows.append(rate_row("Maximal correlation: R's acepack †", ace, pearson))
+    return targets, markdown(["", "Seconds", "M pairs/s", "Time over Debian's Pearson"], rows)
 
 
-def other_tables(folder: Path) -> str:
+def other_tables(folder: Path) -> list[Target]:
+    def scan(table: Path) -> Timing:
+        return time_nmc(["pairs", table], folder / "out")
+
+    tall = save(folder, planted(20000, 1500))
+    pearson = time_numpy(sys.executable, "pearson", tall)
+    targets = [
+        against_pearson("All pairs of 1,500 × 20,000 samples", scan(tall).seconds, pearson, 2.5)
+    ]
     random = np.random.default_rng(2)
     clean = planted(SAMPLES, 8000)
-    tables = {
-        "1,000 × 8,000": clean,
-        "the same, 10% missing": np.where(random.random(clean.shape) < 0.1, np.nan, clean),
-        "the same, 90% zeros": np.abs(clean) * (random.random(clean.shape) < 0.1),
-        "100 × 20,000": planted(100, 20000),
-        "20,000 × 1,500": planted(20000, 1500),
-        "1,000,000 × 50": planted(1000000, 50),
-        "1,000 × 1,500, every pair significant": clean[:, :1500] + clean[:, -1:],
-    }
-    rows = []
-    for name, values in tables.items():
-        ours = time_nmc(["pairs", save(folder, values)], folder / "out").seconds
-        pearson = time_numpy(sys.executable, "pearson", save(folder, np.nan_to_num(values)))
-        rows.append([name, f"{ours:.2f}", f"{pearson:.2f}", f"{ours / pearson:.2f}"])
-    tiny = time_nmc(["pairs", ROOT / "pipelines/penguins.csv"], folder / "out").seconds
-    return (
-        markdown(["Samples × variables", "`nmc pairs`, s", "Pearson, s", "Ratio"], rows)
-        + f"\nOn the example table, `nmc pairs` takes {1000 * tiny:.0f} ms.\n"
-    )
+    plain = scan(save(folder, clean)).seconds
+    for name, values in {
+        "10% missing": np.where(random.random(clean.shape) < 0.1, np.nan, clean),
+        "90% zeros": np.abs(clean) * (random.random(clean.shape) < 0.1),
+    }.items():
+        ours = scan(save(folder, values)).seconds
+        job = f"All pairs of 8,000 × 1,000, {name}"
+        result = f"{ours / plain:.2f} × the time"
+        targets.append(
+            Target(
+                job, f"{ours:.2f} s", f"clean data {plain:.2f} s", result, "≤ 4", ours <= 4 * plain
+            )
+        )
+    return targets
+
+
+def kernels() -> str:
+    """Each kernel's speed over the limit of its instructions, for the sets that this processor has."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    sets = [name for name, flag in (("avx512", "avx512bw"), ("avx2", "avx2")) if flag in flags]
+    rows: dict[str, list[str]] = {}
+    for name in sets:
+        program = f"tests/bench/kernels-{name}"
+        subprocess.run(["ninja", "-C", ROOT / "build", program], check=True, stdout=sys.stderr)
+        text = subprocess.check_output(
+            [ROOT / "build" / program], env={"NMC_SIMD": name}, text=True
+        )
+        for line in text.splitlines():
+            kernel, instructions, found, limit = line.split("\t")
+            rows.setdefault(kernel, [kernel, instructions]).append(
+                f"{float(limit) / float(found):.0%}"
+            )
+    return markdown(["Kernel", "Limited by", *sets], list(rows.values()))
 
 
 def measure(folder: Path, _data: Path | None) -> Measured:
-    tables = {"all-pairs": all_pairs, "other-tables": other_tables, "power": power}
-    return Measured([], {name: make(folder) for name, make in tables.items()})
+    install("r-base-core", "r-cran-acepack")
+    targets, rates = all_pairs(folder)
+    mean, shapes = power(folder)
+    targets.append(
+        Target("Mean power over ten shapes", f"{mean:.2f}", "", "", "≥ 0.84", mean >= 0.84)
+    )
+    return Measured(
+        targets + other_tables(folder), {"all-pairs": rates, "power": shapes, "kernels": kernels()}
+    )

@@ -17,6 +17,7 @@ Words = list[str | Path]
 ROOT = Path(__file__).resolve().parents[2]
 NMC = ROOT / "build/tools/nmc"
 REPEATS = 3
+ENOUGH_SECONDS = 12
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ def time_command(words: Words, output: Path, environment: Mapping[str, str]) -> 
         subprocess.run(
             ["time", "-f", "%M", "-o", peak, *words], check=True, env={**os.environ, **environment}
         )
-        timings.append(Timing(time.perf_counter() - start, int(peak.read_text()) / 1000))
+        timings.append(Timing(time.perf_counter() - start, int(peak.read_text()) * 1024 / 1e6))
+        if sum(timing.seconds for timing in timings) > ENOUGH_SECONDS:
+            break
     return min(timings, key=lambda timing: timing.seconds)
 
 

@@ -78,11 +78,9 @@ static void only_loads(void)
 
 static void only_stores(void)
 {
-    double value = 0;
-    KEEP(value);
     UNROLL
     for (gsize i = 0; i < SAMPLES; i++)
-        ((volatile double *)output)[i * 9 % SAMPLES] = value;
+        ((volatile guint64 *)output)[i] = 0;
 }
 
 static void run_count(void)
@@ -130,7 +128,8 @@ static void run_tabulate(void)
 
 static void run_dots(void)
 {
-    kernels->columns->dots(output, (const float *)numbers, SAMPLES, indices, 8, (const float *)numbers);
+    kernels->columns->dots(output, (const float *)numbers, SAMPLES, indices, 8,
+                           (const float *)numbers);
 }
 
 static void run_field(void)
@@ -162,7 +161,8 @@ static void prepare(void)
     static guint32 starts[NMC_TEST_CELLS + 2];
     static guint16 samples[SAMPLES];
     const guint32 each = SAMPLES / NMC_TEST_CELLS;
-    NmcScreenColumns columns = {SAMPLES, NMC_TEST_CELLS, TRUE, FALSE, kernels->lanes, {NULL}, {NULL}};
+    NmcScreenColumns columns = {SAMPLES,        NMC_TEST_CELLS, TRUE,  FALSE,
+                                kernels->lanes, {NULL},         {NULL}};
     for (guint32 s = 0; s < SAMPLES; s++) {
         indices[s] = s % CELLS;
         fine_codes[s] = (guint8)g_random_int_range(0, CELLS);
@@ -182,7 +182,8 @@ static void prepare(void)
     }
     numbers = nmc_memory_aligned((gsize)SAMPLES * 16, sizeof(double));
     output = nmc_memory_aligned(SAMPLES, sizeof(double));
-    row = (NmcScreenRow){NMC_TEST_CELLS, TRUE, NMC_TEST_CELLS - 1, counts, numbers, starts, samples};
+    row =
+        (NmcScreenRow){NMC_TEST_CELLS, TRUE, NMC_TEST_CELLS - 1, counts, numbers, starts, samples};
     panel = nmc_memory_aligned(1, kernels->panel_size(&columns));
     table = nmc_memory_aligned(1, kernels->table_size(&columns, NMC_TEST_CELLS));
     kernels->pack(panel, &columns);

@@ -4,7 +4,7 @@ import sys
 import time
 
 import numpy as np
-from commands import REPEATS, Array
+from commands import ENOUGH_SECONDS, REPEATS, Array
 
 BINS = 10
 TILE = 100
@@ -41,6 +41,8 @@ def main(method: str, path: str) -> None:
         start = time.perf_counter()
         {"pearson": pearson, "mc": maximal_correlation}[method](values)
         times.append(time.perf_counter() - start)
+        if sum(times) > ENOUGH_SECONDS:
+            break
     print(min(times))
 
 

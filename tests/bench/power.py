@@ -69,7 +69,7 @@ def peers_reject(x: Array, y: Array) -> list[float]:
     return shares
 
 
-def power(folder: Path) -> str:
+def power(folder: Path) -> tuple[float, str]:
     random = np.random.default_rng(3)
     bases: list[Words] = [[], ["--basis", "bins"]]
     x = random.random((SAMPLES, TRIALS))
@@ -82,4 +82,5 @@ def power(folder: Path) -> str:
     a, b = random.random((2, SAMPLES, NULL_TRIALS))
     levels = [f"{nmc_rejects(a, b, options, folder):.3f}" for options in bases]
     rows.append(["Independent (the true level)", *levels, "", ""])
-    return markdown(["Shape", "nmc", "nmc, 10 bins", "Distance correlation", "Pearson"], rows)
+    header = ["Shape", "nmc", "nmc, 10 bins", "Distance correlation", "Pearson"]
+    return shares["**Mean**"][0], markdown(header, rows)

@@ -18,6 +18,7 @@
 #define MAX_COOLING_SWEEPS 1000
 #define COOLING_SWEEPS_PER_VARIABLE 10
 #define MAX_ANNEALED 8
+#define SWEEPS_PER_START 25
 /* Temperatures, over the mean strength of the fields. Transforms freeze between these two. */
 #define HOT 2.0
 #define COLD 0.15
@@ -37,13 +38,18 @@ static double count_edges(const NmcAdjacency *adjacency, const guint32 *nodes, g
     return twice / 2;
 }
 
-/* On samples, only the sum objective on the complete graph has a cheaper sweep than blocks have.
- * Otherwise the form makes no difference here, so that both forms give the same result. */
+/* The sum objective on the complete graph has a cheaper sweep on samples than on blocks. The plan
+ * does not look at the form that is in use, so that both give the same result. */
+static gboolean has_shortcut(const NmcAdjacency *adjacency, NmcObjective objective)
+{
+    return adjacency->q->complete && objective == NMC_OBJECTIVE_SUM;
+}
+
 static double sweep_cost(const NmcAdjacency *adjacency, NmcObjective objective, double n_edges,
                          double n_nodes)
 {
     const double on_samples = n_nodes * (double)adjacency->q->basis->n_samples / SAMPLES_PER_STEP;
-    const gboolean shortcut = adjacency->q->complete && objective == NMC_OBJECTIVE_SUM;
+    const gboolean shortcut = has_shortcut(adjacency, objective);
     return STEPS_PER_VARIABLE * n_nodes + (shortcut ? MIN(on_samples, 2 * n_edges) : 2 * n_edges);
 }
 
@@ -59,16 +65,18 @@ NmcPlan *nmc_starts_plan(const NmcAdjacency *adjacency, const NmcComponents *com
     for (gsize c = 0; c < components->count; c++) {
         const gsize n = components->first[c + 1] - components->first[c];
         const double n_edges = count_edges(adjacency, components->nodes + components->first[c], n);
-        const gsize most =
+        const gsize most = has_shortcut(adjacency, objective) ? affordable / SWEEPS_PER_START : 0;
+        const gsize by_edges =
             (gsize)MIN(START_BUDGET / MAX(n_edges, 1), ALL_STARTS_BUDGET / MAX(all_edges, 1));
         NmcPlan *plan = &plans[c];
-        plan->n_starts = n_starts > 0 ? n_starts : CLAMP(MIN(most, n * n), MIN_STARTS, MAX_STARTS);
+        plan->n_starts = n_starts > 0
+                             ? n_starts
+                             : CLAMP(MIN(MAX(most, by_edges), n * n), MIN_STARTS, MAX_STARTS);
         plan->cooling_sweeps =
             MIN(MIN(affordable, COOLING_SWEEPS_PER_VARIABLE * n), MAX_COOLING_SWEEPS);
         plan->least_gain = affordable < MIN_COOLING_SWEEPS ? LARGE_TRIAL_GAIN : TRIAL_GAIN;
         if (plan->cooling_sweeps >= MIN_COOLING_SWEEPS)
-            plan->n_annealed =
-                MAX(MIN(affordable / plan->cooling_sweeps, MAX_ANNEALED), n_starts / 4);
+            plan->n_annealed = MIN(affordable / plan->cooling_sweeps, MAX_ANNEALED);
     }
     return plans;
 }

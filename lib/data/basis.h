@@ -33,11 +33,17 @@ typedef struct {
     gsize offset;         /* of its coefficients, in a vector that holds every variable's */
     NmcCoding full;       /* for mc and for transforms */
     NmcCoding test;       /* for p: coarser than a smooth basis, and otherwise the same */
-    const gint32 *ranks;  /* numbers: mid-ranks as 2r - (n_present + 1), and 0 where missing */
+    gconstpointer ranks;  /* numbers: mid-ranks as 2r - (n_present + 1), and 0 where missing */
     double rank_squares;  /* numbers: the sum of their squares */
     double *cuts;         /* numbers: the minimum, the cuts between cells, and the maximum */
     NmcCode *level_codes; /* categories: each level's cell */
 } NmcVariable;
+
+/* The bytes in each of a variable's ranks, which are signed integers. */
+static inline gsize nmc_rank_size(gsize n_samples)
+{
+    return n_samples <= G_MAXINT16 ? sizeof(gint16) : sizeof(gint32);
+}
 
 #define NMC_TYPE_BASIS (nmc_basis_get_type())
 NMC_API G_DECLARE_FINAL_TYPE(NmcBasis, nmc_basis, NMC, BASIS, NmcValue)

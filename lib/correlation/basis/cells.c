@@ -4,61 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/sort.h"
-
-void nmc_ranking_sort(NmcRanking *ranking, const double *values, gsize n_samples)
-{
-    if (!ranking->order) {
-        ranking->order = g_new(guint32, n_samples);
-        ranking->mid_ranks = g_new(guint32, n_samples);
-        ranking->keys = g_new(guint64, 3 * n_samples);
-    }
-    guint32 *order = ranking->order;
-    guint64 *keys = ranking->keys;
-    gsize n = 0;
-    for (gsize s = 0; s < n_samples; s++) {
-        keys[s] = nmc_sort_key(values[s]);
-        order[n] = s;
-        n += !isnan(values[s]);
-    }
-    nmc_sort_indices(order, n, keys, keys + n_samples);
-
-    gsize n_distinct = 0;
-    for (gsize first = 0, end; first < n; first = end, n_distinct++) {
-        for (end = first + 1; end < n && keys[order[end]] == keys[order[first]];)
-            end++;
-        ranking->mid_ranks[first] = first + end - 1;
-        for (gsize place = first + 1; place < end; place++)
-            ranking->mid_ranks[place] = first + end - 1;
-    }
-    ranking->values = values;
-    ranking->n_samples = n_samples;
-    ranking->n_present = n;
-    ranking->n_distinct = n_distinct;
-}
-
-/* Writes NmcVariable's `ranks`, and returns the sum of their squares. */
-double nmc_ranking_write_ranks(const NmcRanking *ranking, gint32 *ranks)
-{
-    const gsize n = ranking->n_present;
-    double squares = 0;
-    if (n < ranking->n_samples)
-        memset(ranks, 0, ranking->n_samples * sizeof *ranks);
-    for (gsize place = 0; place < n; place++) {
-        const gint32 rank = (gint32)ranking->mid_ranks[place] - (gint32)(n - 1);
-        ranks[ranking->order[place]] = rank;
-        squares += (double)rank * rank;
-    }
-    return squares;
-}
-
-void nmc_ranking_clear(NmcRanking *ranking)
-{
-    g_free(ranking->order);
-    g_free(ranking->mid_ranks);
-    g_free(ranking->keys);
-}
-
 static double value_at(const NmcRanking *ranking, gsize place)
 {
     return ranking->values[ranking->order[place]];
@@ -74,6 +19,17 @@ void nmc_cells_by_value(NmcCells *cells, const NmcRanking *ranking)
     }
 }
 
+/* The place after the tie that holds @place. */
+static gsize find_tie_end(const NmcRanking *ranking, gsize place)
+{
+    gsize end = ranking->n_present;
+    for (gsize inside = place; end - inside > 1;) {
+        const gsize middle = (inside + end) / 2;
+        *(ranking->mid_ranks[middle] == ranking->mid_ranks[place] ? &inside : &end) = middle;
+    }
+    return end;
+}
+
 /* Cells of equal count, some of which ties may leave empty. A sample with mid-rank r, from 0, is
  * in cell ⌊r·cells/n⌋. @symmetric takes r + ½ and rounds towards the middle, so that negating a
  * variable mirrors its cells. */
@@ -85,8 +41,12 @@ void nmc_cells_by_rank(NmcCells *cells, const NmcRanking *ranking, gsize n_cells
     for (gsize c = 1, first = 0, end = 0; c <= n_cells; c++, first = end) {
         const guint64 border = 2 * c * n + (symmetric && 2 * c > n_cells);
         const guint64 limit = (border + n_cells - 1) / n_cells - (symmetric ? 1 : 0);
-        while (end < n && ranking->mid_ranks[end] < limit)
-            end++;
+        /* Half the limit is the place, unless a tie lies across it. */
+        end = CLAMP((limit + 1) / 2, first, n);
+        if (end < n && ranking->mid_ranks[end] < limit)
+            end = find_tie_end(ranking, end);
+        else if (end > first && ranking->mid_ranks[end - 1] >= limit)
+            end = ranking->mid_ranks[end - 1] + 1 - find_tie_end(ranking, end - 1);
         cells->counts[c - 1] = end - first;
     }
 }
@@ -125,10 +85,12 @@ static void remove_cell(NmcCells *cells, gsize cell)
 void nmc_cells_pool(NmcCells *cells, gsize min_count)
 {
     guint32 *counts = cells->counts;
-    for (gsize c = cells->n_cells; c-- > 0;)
-        if (counts[c] == 0)
-            remove_cell(cells, c);
-    while (cells->n_cells > 2) {
+    gsize kept = 0;
+    for (gsize c = 0; c < cells->n_cells; c++)
+        if (counts[c] > 0)
+            counts[kept++] = counts[c];
+    cells->n_cells = kept;
+    while (min_count > 1 && cells->n_cells > 2) {
         gsize rare = 0;
         for (gsize c = 1; c < cells->n_cells; c++)
             rare = counts[c] < counts[rare] ? c : rare;
@@ -144,10 +106,27 @@ void nmc_cells_pool(NmcCells *cells, gsize min_count)
 void nmc_cells_write_codes(const NmcCells *cells, const NmcRanking *ranking, NmcCode *codes)
 {
     const guint32 *sample = ranking->order;
-    memset(codes, (int)cells->n_cells, ranking->n_samples);
+    if (ranking->n_present < ranking->n_samples)
+        memset(codes, (int)cells->n_cells, ranking->n_samples);
     for (gsize c = 0; c < cells->n_cells; c++)
         for (const guint32 *end = sample + cells->counts[c]; sample < end; sample++)
             codes[*sample] = c;
+}
+
+/* The same codes, without the order, for cells that each join some of the cells of @fine. */
+void nmc_cells_coarsen_codes(const NmcCells *cells, const NmcCoding *fine, gsize n_samples,
+                             NmcCode *codes)
+{
+    NmcCode coarse[NMC_MAX_CELLS + 1];
+    gsize next = 0;
+    for (gsize c = 0; c < cells->n_cells; c++)
+        for (gsize left = cells->counts[c]; left > 0; left -= fine->lookup->counts[next++])
+            coarse[next] = c;
+    coarse[next] = cells->n_cells;
+    const NmcCode *from = fine->codes;
+#pragma GCC unroll 8
+    for (gsize s = 0; s < n_samples; s++)
+        codes[s] = coarse[from[s]];
 }
 
 /* Writes NmcVariable's `cuts`, for cells that are not empty. All of them are finite. */

@@ -61,34 +61,35 @@ typedef struct {
     NmcVariable *variables;
     Fate *fates;
     NmcCode *codes; /* [column][full or test][sample] */
-    gint32 *ranks;
+    guint8 *ranks;
+    NmcJob *job;
 } Work;
 
-static NmcCoding encode(const Work *work, NmcLookupKind kind, const NmcCells *cells,
-                        const NmcRanking *ranking, NmcCode *codes)
+static const NmcLookup *get_lookup(const Work *work, NmcLookupKind kind, const NmcCells *cells)
 {
-    nmc_cells_write_codes(cells, ranking, codes);
-    return (NmcCoding){nmc_lookup_cache_get(work->cache, kind, cells->counts, cells->n_cells),
-                       codes};
+    return nmc_lookup_cache_get(work->cache, kind, cells->counts, cells->n_cells);
 }
 
 /* Where ties leave too few cells for the smooth test functions, the cells are tested as levels. */
-static NmcCoding encode_for_test(const Work *work, const NmcRanking *ranking, NmcCode *codes)
+static NmcCoding encode_for_test(const Work *work, const NmcRanking *ranking, const NmcCoding *full,
+                                 NmcCode *codes)
 {
     NmcCells cells;
     nmc_cells_by_rank(&cells, ranking, NMC_TEST_CELLS, TRUE);
-    const NmcCoding smooth = encode(work, NMC_LOOKUP_TEST, &cells, ranking, codes);
-    if (smooth.lookup->dim == NMC_TEST_DIM)
-        return smooth;
-    nmc_cells_pool(&cells, work->settings->min_count);
-    return encode(work, NMC_LOOKUP_LEVELS, &cells, ranking, codes);
+    const NmcLookup *lookup = get_lookup(work, NMC_LOOKUP_TEST, &cells);
+    if (lookup->dim < NMC_TEST_DIM) {
+        nmc_cells_pool(&cells, work->settings->min_count);
+        lookup = get_lookup(work, NMC_LOOKUP_LEVELS, &cells);
+    }
+    nmc_cells_coarsen_codes(&cells, full, work->n_samples, codes);
+    return (NmcCoding){lookup, codes};
 }
 
 static Fate encode_number(const Work *work, NmcVariable *variable, NmcRanking *ranking,
                           NmcCode *codes)
 {
     const Settings *settings = work->settings;
-    nmc_ranking_sort(ranking, nmc_table_get_column(work->table, variable->column), work->n_samples);
+    nmc_ranking_sort(ranking, nmc_table_get_column(work->table, variable->column));
     if (ranking->n_distinct < 2)
         return ranking->n_distinct == 0 ? FATE_EMPTY : FATE_CONSTANT;
 
@@ -105,16 +106,17 @@ static Fate encode_number(const Work *work, NmcVariable *variable, NmcRanking *r
     if (cells.n_cells < 2)
         return FATE_CONSTANT;
 
-    gint32 *ranks = work->ranks + variable->column * work->n_samples;
+    guint8 *ranks = work->ranks + variable->column * work->n_samples * nmc_rank_size(work->n_samples);
     variable->n_present = ranking->n_present;
     variable->ranks = ranks;
     variable->rank_squares = nmc_ranking_write_ranks(ranking, ranks);
     variable->cuts = g_new(double, cells.n_cells + 1);
     nmc_cells_write_cuts(&cells, ranking, variable->cuts);
+    nmc_cells_write_codes(&cells, ranking, codes);
     variable->full =
-        encode(work, smooth ? NMC_LOOKUP_SMOOTH : NMC_LOOKUP_LEVELS, &cells, ranking, codes);
+        (NmcCoding){get_lookup(work, smooth ? NMC_LOOKUP_SMOOTH : NMC_LOOKUP_LEVELS, &cells), codes};
     variable->test =
-        smooth ? encode_for_test(work, ranking, codes + work->n_samples) : variable->full;
+        smooth ? encode_for_test(work, ranking, &variable->full, codes + work->n_samples) : variable->full;
     return FATE_KEPT;
 }
 
@@ -146,7 +148,7 @@ static Fate encode_category(const Work *work, NmcVariable *variable, const char 
         codes[s] = isnan(values[s]) ? cells.n_cells : level_codes[(gsize)values[s]];
     variable->level_codes = g_steal_pointer(&level_codes);
     variable->full = variable->test = (NmcCoding){
-        nmc_lookup_cache_get(work->cache, NMC_LOOKUP_LEVELS, cells.counts, cells.n_cells), codes};
+        get_lookup(work, NMC_LOOKUP_LEVELS, &cells), codes};
     return n_pooled > 0 ? FATE_POOLED : FATE_KEPT;
 }
 
@@ -158,8 +160,14 @@ static void encode_column(gsize column, guint thread, gpointer data)
     const char *const *levels = nmc_table_get_levels(work->table, column);
     variable->name = nmc_table_get_names(work->table)[column];
     variable->column = column;
+    NmcRanking *ranking = &work->rankings[thread];
+    GError *error = NULL;
+    if (!levels && !ranking->buffer && !nmc_ranking_init(ranking, work->n_samples, &error)) {
+        nmc_job_fail(work->job, error);
+        return;
+    }
     work->fates[column] = levels ? encode_category(work, variable, levels, codes)
-                                 : encode_number(work, variable, &work->rankings[thread], codes);
+                                 : encode_number(work, variable, ranking, codes);
 }
 
 static void note_fate(const Work *work, Fate fate, NmcJob *job)
@@ -229,7 +237,7 @@ static gboolean check_size(gsize n_samples, gsize n_columns, GError **error)
         return nmc_fail(error, NMC_ERROR_LIMIT, "the table has %zu samples, and the limit is %d",
                         n_samples, MAX_SAMPLES);
     /* The table, ranks, codes and the screen's lists. */
-    return nmc_memory_check(16.0 * (double)n_samples * (double)n_columns, "the table and its bases",
+    return nmc_memory_check((12.0 + (double)nmc_rank_size(n_samples)) * (double)n_samples * (double)n_columns, "the table and its bases",
                             error);
 }
 
@@ -242,7 +250,7 @@ static gpointer allocate(GPtrArray *storage, gsize count, gsize size, GError **e
 
 static NmcValue *run(gconstpointer settings, NmcValue *const *inputs, NmcJob *job, GError **error)
 {
-    Work work = {.settings = settings, .table = NMC_TABLE(inputs[0])};
+    Work work = {.settings = settings, .table = NMC_TABLE(inputs[0]), .job = job};
     const gsize n_columns = nmc_table_get_n_columns(work.table);
     work.n_samples = nmc_table_get_n_rows(work.table);
     g_autoptr(GPtrArray) storage = g_ptr_array_new_with_free_func(g_free);
@@ -253,7 +261,7 @@ static NmcValue *run(gconstpointer settings, NmcValue *const *inputs, NmcJob *jo
         nmc_job_note(job, "--bins and --binning have no effect without --basis bins");
     work.codes = allocate(storage, n_columns, 2 * work.n_samples * sizeof(NmcCode), error);
     if (work.codes)
-        work.ranks = allocate(storage, n_columns, work.n_samples * sizeof(gint32), error);
+        work.ranks = allocate(storage, n_columns, work.n_samples * nmc_rank_size(work.n_samples), error);
     if (!work.ranks)
         return NULL;
 

@@ -2,5 +2,6 @@ lib_sources += files(
   'cells.c',
   'discretize.c',
   'lookup.c',
+  'ranking.c',
 )
 operations += ['discretize']

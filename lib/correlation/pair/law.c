@@ -19,6 +19,7 @@
 struct NmcLaw {
     double first; /* the statistic at the grid's start; p is 1 below it */
     double step;
+    double median;
     double log_p[GRID];
     double tail_power; /* past the grid, p falls as s^tail_power · exp(−s²/2) */
 };
@@ -175,6 +176,12 @@ static void integrate(NmcLaw *law, const double *log_density)
     }
     for (gsize g = 1; g < GRID; g++)
         law->log_p[g] = MIN(law->log_p[g] - log(mass), 0);
+
+    gsize g = 1;
+    while (law->log_p[g] > -G_LN2)
+        g++;
+    law->median = grid_point(law, g) -
+                  law->step * (law->log_p[g] + G_LN2) / (law->log_p[g] - law->log_p[g - 1]);
 }
 
 /* Kept for the life of the process. Safe on several threads. */
@@ -197,6 +204,12 @@ const NmcLaw *nmc_law_get(gsize shape_a, gsize shape_b)
         g_once_init_leave(&laws[a][b], law);
     }
     return laws[a][b];
+}
+
+/* Of the statistic, not of its square. */
+double nmc_law_median(const NmcLaw *law)
+{
+    return law->median;
 }
 
 /* The logarithm of the chance that the squared statistic exceeds @square. It never rises. */

@@ -14,4 +14,5 @@ static inline gsize nmc_law_shape(const NmcLookup *test)
 }
 
 const NmcLaw *nmc_law_get(gsize shape_a, gsize shape_b);
+double nmc_law_median(const NmcLaw *law);
 double nmc_law_log_p(const NmcLaw *law, double square);

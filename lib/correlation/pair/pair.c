@@ -5,7 +5,8 @@
 
 #include "core/memory.h"
 #include "correlation/basis/lookup.h"
-#include "correlation/pair/law.h"
+#include "correlation/pair/grouping.h"
+#include "correlation/pair/significance.h"
 #include "correlation/pair/singular.h"
 #include "correlation/pair/spearman.h"
 #include "kernels/dispatch.h"
@@ -13,6 +14,7 @@
 #define MIN_SHARED_ROWS 3
 #define SHARED_TOLERANCE 1e-9
 #define MAX_SIDE (NMC_MAX_CELLS + 1)
+G_STATIC_ASSERT(NMC_MAX_CELLS * NMC_MAX_CELLS <= NMC_GROUPING_MAX_SAMPLES);
 
 typedef struct {
     const NmcCode *codes;
@@ -34,6 +36,7 @@ struct NmcPairWork {
     double *block;
     double *scratch;
     gint32 *rank_scratch;
+    NmcGroupings *groupings;
 };
 
 struct NmcPairPool {
@@ -83,6 +86,7 @@ NmcPairWork *nmc_pair_pool_get(NmcPairPool *pool, guint thread)
     work->sums = nmc_memory_aligned(n_values, sizeof(double));
     work->block = nmc_memory_aligned(n_values, sizeof(double));
     work->scratch = nmc_memory_aligned(nmc_lookup_scratch(side, pool->max_dim), sizeof(double));
+    work->groupings = nmc_groupings_new(pool->basis);
     return work;
 }
 
@@ -100,6 +104,7 @@ void nmc_pair_pool_free(NmcPairPool *pool)
         g_free(work->block);
         g_free(work->scratch);
         g_free(work->rank_scratch);
+        nmc_groupings_free(work->groupings);
         g_free(work);
     }
     g_free(pool);
@@ -120,9 +125,7 @@ static void tabulate(NmcPairWork *work)
     const gsize width = work->flat.lookup->n_cells;
     const gsize n_samples = work->basis->n_samples;
     guint32 *table = memset(work->table, 0, (height + 1) * (width + 1) * sizeof(guint32));
-#pragma GCC unroll 4
-    for (gsize s = 0; s < n_samples; s++)
-        table[rows[s] * (width + 1) + columns[s]]++;
+    work->kernels->pairs->tabulate(table, rows, columns, width + 1, n_samples);
     for (gsize r = 0; r < height; r++)
         for (gsize c = 0; c < width; c++)
             work->joint[r * width + c] = (gint32)table[r * (width + 1) + c];
@@ -202,9 +205,8 @@ static gboolean find_block(NmcPairWork *work, NmcEdge ends, Use use)
         work->kernels->multiply(work->sums, work->joint, width, 1, flat->values, height, width,
                                 flat->stride);
     } else {
-        memset(work->sums, 0, (height + 1) * flat->stride * sizeof(double));
-        work->kernels->scatter(work->sums, work->tall.codes, flat->values, work->flat.codes,
-                               basis->n_samples, flat->stride);
+        nmc_groupings_sum(work->groupings, t ? ends.target : ends.source,
+                          &(NmcCoding){flat, work->flat.codes}, use != USE_JOINT, work->sums);
     }
     work->kernels->multiply(work->block, tall->values, 1, tall->stride, work->sums, tall->dim,
                             height, flat->stride);
@@ -219,54 +221,15 @@ static double top_singular_value(NmcPairWork *work)
     return MIN(value, 1);
 }
 
-static double test_weight(const Side *side, gsize function)
+static void weigh_block(NmcPairWork *work)
 {
-    return side->lookup->smooth ? nmc_test_weights[function] : 1;
-}
-
-typedef struct {
-    double length; /* of the weighted direction */
-    double skewness;
-    double excess; /* kurtosis */
-} Moments;
-
-/* The moments of the transform that the test chose for one side. */
-static Moments find_moments(Side *side, gsize n)
-{
-    const NmcLookup *lookup = side->lookup;
-    for (gsize k = 0; k < lookup->dim; k++)
-        side->vector[k] *= test_weight(side, k);
-    const double length = nmc_normalise(side->vector, lookup->dim);
-    double values[MAX_SIDE];
-    nmc_lookup_evaluate(lookup, side->vector, values);
-    double third = 0;
-    double fourth = 0;
-    for (gsize c = 0; c < lookup->n_cells; c++) {
-        const double cube = lookup->counts[c] * values[c] * values[c] * values[c];
-        third += cube;
-        fourth += cube * values[c];
+    const NmcLookup *tall = work->tall.lookup;
+    const NmcLookup *flat = work->flat.lookup;
+    for (gsize r = 0; r < tall->dim; r++) {
+        const double weight = tall->smooth ? nmc_test_weights[r] : 1;
+        for (gsize k = 0; k < flat->dim; k++)
+            work->block[r * flat->stride + k] *= flat->smooth ? weight * nmc_test_weights[k] : weight;
     }
-    return (Moments){length, third * sqrt((double)n), fourth * (double)n - 3};
-}
-
-/* The squared statistic of a Gaussian matrix that would be as rare as the singular @value.
- *
- * A sum of products of skewed or heavy-tailed transforms has a Poisson-type tail, far heavier than
- * the Gaussian one: a few rare values that coincide are little evidence. Against that, a
- * correlation is bounded, which makes the tail lighter in a small sample. The two factors agree
- * with the cumulants of the permutation law up to the fourth, and beyond them err on the safe side.
- */
-static double gaussian_square(NmcPairWork *work, double value)
-{
-    const Moments a = find_moments(&work->tall, work->n);
-    const Moments b = find_moments(&work->flat, work->n);
-    const double third = MAX(a.skewness * b.skewness, 0);
-    const double fourth = a.excess * b.excess - 6;
-    const double x = value / (a.length * b.length) * MAX(third, sqrt(MAX(fourth, 0)));
-    const double heavy = x < 1e-4 ? 1 - x / 3 : 2 * ((1 + x) * log1p(x) - x) / (x * x);
-
-    const double light = CLAMP((third * third - fourth) / 12, 0, NMC_TEST_LIGHTNESS) / (1 + x / 4);
-    return (double)(work->n - 1) * heavy * value * value / (1 - light * value * value);
 }
 
 /* The share of its degrees of freedom that adjusting has left to a pair. Missing cells raise the
@@ -284,17 +247,18 @@ double nmc_pair_test(NmcPairWork *work, NmcEdge ends)
 {
     if (!find_block(work, ends, USE_TEST))
         return 0;
-    const NmcLookup *flat = work->flat.lookup;
-    for (gsize r = 0; r < work->tall.lookup->dim; r++)
-        for (gsize k = 0; k < flat->dim; k++)
-            work->block[r * flat->stride + k] *=
-                test_weight(&work->tall, r) * test_weight(&work->flat, k);
-    const double statistic =
-        gaussian_square(work, top_singular_value(work)) * free_share(work->basis, ends);
+    weigh_block(work);
     const NmcVariable *variables = work->basis->variables;
-    const NmcLaw *law = nmc_law_get(nmc_law_shape(variables[ends.source].test.lookup),
-                                    nmc_law_shape(variables[ends.target].test.lookup));
-    return nmc_law_log_p(law, statistic);
+    const NmcEvidence evidence = {
+        .law = nmc_law_get(nmc_law_shape(variables[ends.source].test.lookup),
+                           nmc_law_shape(variables[ends.target].test.lookup)),
+        .sides = {{work->tall.lookup, work->tall.vector}, {work->flat.lookup, work->flat.vector}},
+        .n = work->n,
+        .free_share = free_share(work->basis, ends),
+        .value = top_singular_value(work),
+        .table = work->table,
+    };
+    return nmc_significance_log_p(&evidence);
 }
 
 /* Fills in n, mc and spearman, from the rows where both are present. */

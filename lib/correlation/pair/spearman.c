@@ -6,28 +6,40 @@
 #include "kernels/dispatch.h"
 
 /* Ranks @own again among the rows where @other is present too, with 0 elsewhere. The old ranks
- * already give the order, so counting replaces sorting. @slots has room for one per sample. */
+ * already give the order, so counting replaces sorting. @slots has room for one per sample, and
+ * one more for the other rows. */
 static void rank_again(const NmcVariable *own, const NmcVariable *other, gsize n_samples,
-                       gint32 *slots, gint32 *ranks)
+                       gint32 *restrict slots, gint32 *restrict ranks)
 {
-    const gint32 shift = (gint32)own->n_present - 1;
-    const gsize own_gap = own->full.lookup->n_cells;
-    const gsize other_gap = other->full.lookup->n_cells;
+    const gint32 n_slots = (gint32)own->n_present;
+    const NmcCode own_gap = own->full.lookup->n_cells;
+    const NmcCode other_gap = other->full.lookup->n_cells;
+    const NmcCode *own_codes = own->full.codes;
+    const NmcCode *other_codes = other->full.codes;
+    const gint16 *narrow = own->ranks;
+    if (nmc_rank_size(n_samples) == sizeof(gint32))
+        memcpy(ranks, own->ranks, n_samples * sizeof *ranks);
+    else
+        for (gsize s = 0; s < n_samples; s++)
+            ranks[s] = narrow[s];
     gint32 n = 0;
-    memset(slots, 0, own->n_present * sizeof *slots);
     for (gsize s = 0; s < n_samples; s++) {
-        ranks[s] = (own->full.codes[s] != own_gap) & (other->full.codes[s] != other_gap);
-        n += ranks[s];
+        const gint32 shared = (own_codes[s] != own_gap) & (other_codes[s] != other_gap);
+        const gint32 slot = (ranks[s] + n_slots - 1) >> 1;
+        ranks[s] = shared ? slot : n_slots;
+        n += shared;
     }
+    memset(slots, 0, (own->n_present + 1) * sizeof *slots);
     for (gsize s = 0; s < n_samples; s++)
-        slots[(own->ranks[s] + shift) >> 1] += ranks[s];
-    for (gint32 slot = 0, before = 0; slot <= shift; slot++) {
+        slots[ranks[s]]++;
+    for (gint32 slot = 0, before = 0; slot < n_slots; slot++) {
         const gint32 tied = slots[slot];
         slots[slot] = 2 * before + tied - n;
         before += tied;
     }
+    slots[n_slots] = 0;
     for (gsize s = 0; s < n_samples; s++)
-        ranks[s] *= slots[(own->ranks[s] + shift) >> 1];
+        ranks[s] = slots[ranks[s]];
 }
 
 /* Spearman's correlation on the rows where both are present, with mid-ranks for ties. It is NaN
@@ -40,11 +52,16 @@ double nmc_spearman(const NmcBasis *basis, NmcEdge ends, gint32 **scratch)
     const NmcKernels *kernels = nmc_kernels();
     if (!a->ranks || !b->ranks)
         return NAN;
-    if (!nmc_basis_has_gaps(basis, a) && !nmc_basis_has_gaps(basis, b))
-        return kernels->dot_ranks(a->ranks, b->ranks, m) / sqrt(a->rank_squares * b->rank_squares);
+    if (!nmc_basis_has_gaps(basis, a) && !nmc_basis_has_gaps(basis, b)) {
+        const double products = nmc_rank_size(m) == sizeof(gint16)
+                                    ? kernels->pairs->dot_short_ranks(a->ranks, b->ranks, m)
+                                    : kernels->dot_ranks(a->ranks, b->ranks, m);
+        const double correlation = products / sqrt(a->rank_squares * b->rank_squares);
+        return CLAMP(correlation, -1, 1);
+    }
 
     if (!*scratch)
-        *scratch = g_new(gint32, 3 * m);
+        *scratch = g_new(gint32, 3 * m + 1);
     gint32 *x = *scratch;
     gint32 *y = x + m;
     rank_again(a, b, m, y + m, x);

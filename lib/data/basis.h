@@ -37,6 +37,8 @@ typedef struct {
     double rank_squares;  /* numbers: the sum of their squares */
     double *cuts;         /* numbers: the minimum, the cuts between cells, and the maximum */
     NmcCode *level_codes; /* categories: each level's cell */
+    guint32 *symbols;     /* categories with more common levels than cells: each sample's, for mc */
+    gsize n_symbols;      /* which is also the symbol for "missing" */
 } NmcVariable;
 
 /* The bytes in each of a variable's ranks, which are signed integers. */

@@ -15,7 +15,8 @@ void nmc_cells_by_rank(NmcCells *cells, const NmcRanking *ranking, gsize n_cells
 void nmc_cells_by_width(NmcCells *cells, const NmcRanking *ranking, gsize n_cells);
 void nmc_cells_pool(NmcCells *cells, gsize min_count);
 void nmc_cells_write_codes(const NmcCells *cells, const NmcRanking *ranking, NmcCode *codes);
-void nmc_cells_coarsen_codes(const NmcCells *cells, const NmcCoding *fine, gsize n_samples, NmcCode *codes);
+void nmc_cells_coarsen_codes(const NmcCells *cells, const NmcCoding *fine, gsize n_samples,
+                             NmcCode *codes);
 void nmc_cells_write_cuts(const NmcCells *cells, const NmcRanking *ranking, double *cuts);
 
 gsize nmc_cells_by_level(NmcCells *cells, const char *const *levels, const guint32 *level_counts,

@@ -106,18 +106,38 @@ static Fate encode_number(const Work *work, NmcVariable *variable, NmcRanking *r
     if (cells.n_cells < 2)
         return FATE_CONSTANT;
 
-    guint8 *ranks = work->ranks + variable->column * work->n_samples * nmc_rank_size(work->n_samples);
+    guint8 *ranks =
+        work->ranks + variable->column * work->n_samples * nmc_rank_size(work->n_samples);
     variable->n_present = ranking->n_present;
     variable->ranks = ranks;
     variable->rank_squares = nmc_ranking_write_ranks(ranking, ranks);
     variable->cuts = g_new(double, cells.n_cells + 1);
     nmc_cells_write_cuts(&cells, ranking, variable->cuts);
     nmc_cells_write_codes(&cells, ranking, codes);
-    variable->full =
-        (NmcCoding){get_lookup(work, smooth ? NMC_LOOKUP_SMOOTH : NMC_LOOKUP_LEVELS, &cells), codes};
-    variable->test =
-        smooth ? encode_for_test(work, ranking, &variable->full, codes + work->n_samples) : variable->full;
+    variable->full = (NmcCoding){
+        get_lookup(work, smooth ? NMC_LOOKUP_SMOOTH : NMC_LOOKUP_LEVELS, &cells), codes};
+    variable->test = smooth
+                         ? encode_for_test(work, ranking, &variable->full, codes + work->n_samples)
+                         : variable->full;
     return FATE_KEPT;
+}
+
+/* Where the cells cannot keep all the common levels apart, symbols do. The rare ones share one. */
+static void keep_alphabet(const Work *work, NmcVariable *variable, const guint32 *counts,
+                          gsize n_levels)
+{
+    const guint32 min_count = work->settings->min_count;
+    g_autofree guint32 *of_level = g_new(guint32, n_levels);
+    gsize n_symbols = 1;
+    for (gsize l = 0; l < n_levels; l++)
+        of_level[l] = counts[l] >= min_count ? n_symbols++ : 0;
+    if (n_symbols <= NMC_MAX_CELLS)
+        return;
+    const double *values = nmc_table_get_column(work->table, variable->column);
+    variable->n_symbols = n_symbols;
+    variable->symbols = g_new(guint32, work->n_samples);
+    for (gsize s = 0; s < work->n_samples; s++)
+        variable->symbols[s] = isnan(values[s]) ? n_symbols : of_level[(gsize)values[s]];
 }
 
 static Fate encode_category(const Work *work, NmcVariable *variable, const char *const *levels,
@@ -146,9 +166,10 @@ static Fate encode_category(const Work *work, NmcVariable *variable, const char 
 
     for (gsize s = 0; s < work->n_samples; s++)
         codes[s] = isnan(values[s]) ? cells.n_cells : level_codes[(gsize)values[s]];
+    keep_alphabet(work, variable, counts, n_levels);
     variable->level_codes = g_steal_pointer(&level_codes);
-    variable->full = variable->test = (NmcCoding){
-        get_lookup(work, NMC_LOOKUP_LEVELS, &cells), codes};
+    variable->full = variable->test =
+        (NmcCoding){get_lookup(work, NMC_LOOKUP_LEVELS, &cells), codes};
     return n_pooled > 0 ? FATE_POOLED : FATE_KEPT;
 }
 
@@ -237,8 +258,9 @@ static gboolean check_size(gsize n_samples, gsize n_columns, GError **error)
         return nmc_fail(error, NMC_ERROR_LIMIT, "the table has %zu samples, and the limit is %d",
                         n_samples, MAX_SAMPLES);
     /* The table, ranks, codes and the screen's lists. */
-    return nmc_memory_check((12.0 + (double)nmc_rank_size(n_samples)) * (double)n_samples * (double)n_columns, "the table and its bases",
-                            error);
+    return nmc_memory_check((12.0 + (double)nmc_rank_size(n_samples)) * (double)n_samples *
+                                (double)n_columns,
+                            "the table and its bases", error);
 }
 
 static gpointer allocate(GPtrArray *storage, gsize count, gsize size, GError **error)
@@ -261,7 +283,8 @@ static NmcValue *run(gconstpointer settings, NmcValue *const *inputs, NmcJob *jo
         nmc_job_note(job, "--bins and --binning have no effect without --basis bins");
     work.codes = allocate(storage, n_columns, 2 * work.n_samples * sizeof(NmcCode), error);
     if (work.codes)
-        work.ranks = allocate(storage, n_columns, work.n_samples * nmc_rank_size(work.n_samples), error);
+        work.ranks =
+            allocate(storage, n_columns, work.n_samples * nmc_rank_size(work.n_samples), error);
     if (!work.ranks)
         return NULL;
 
@@ -279,6 +302,7 @@ static NmcValue *run(gconstpointer settings, NmcValue *const *inputs, NmcJob *jo
     for (gsize j = 0; j < n_columns; j++) {
         g_ptr_array_add(storage, variables[j].cuts);
         g_ptr_array_add(storage, variables[j].level_codes);
+        g_ptr_array_add(storage, variables[j].symbols);
     }
     return done ? gather(&work, storage, job, error) : NULL;
 }

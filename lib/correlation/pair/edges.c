@@ -139,6 +139,31 @@ GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighte
     return g_array_set_size(links, kept);
 }
 
+/* The edges of a graph that was made from the variables of @basis, in their own order, as indices
+ * into it with the smaller first. */
+NmcEdge *nmc_edges_of_result(NmcGraph *graph, const NmcBasis *basis, gsize *n_edges, GError **error)
+{
+    const NmcEdge *edges = nmc_graph_get_edges(graph, n_edges);
+    const char *const *names = nmc_table_get_ids(nmc_graph_get_nodes(graph));
+    g_autofree guint32 *found = g_new0(guint32, g_strv_length((GStrv)names) + 1);
+    for (gsize i = 0; names[i]; i++) {
+        const gssize index = nmc_basis_find(basis, names[i]);
+        if (index < 0) {
+            nmc_error_set(error, NMC_ERROR_DATA, "the result's '%s' is not a variable of the basis",
+                          names[i]);
+            return NULL;
+        }
+        found[i] = index;
+    }
+    NmcEdge *ends = g_new(NmcEdge, *n_edges + 1);
+    for (gsize e = 0; e < *n_edges; e++) {
+        const guint32 a = found[edges[e].source];
+        const guint32 b = found[edges[e].target];
+        ends[e] = (NmcEdge){MIN(a, b), MAX(a, b)};
+    }
+    return ends;
+}
+
 /* A graph whose nodes are in the table's order, with the earlier end of each edge as its source.
  * @nodes is NULL if they have no attributes. */
 NmcGraph *nmc_edges_to_graph(GArray *records, const NmcEdgeColumn *columns, gsize n_columns,

@@ -26,6 +26,8 @@ GArray *nmc_edges_match_names(NmcGraph *graph, const char *const *variables, gbo
                               NmcJob *job, GError **error);
 GArray *nmc_edges_match(NmcGraph *graph, const NmcBasis *basis, gboolean weighted, NmcJob *job,
                         GError **error);
+NmcEdge *nmc_edges_of_result(NmcGraph *graph, const NmcBasis *basis, gsize *n_edges,
+                             GError **error);
 GArray *nmc_edges_complete(const NmcBasis *basis);
 void nmc_edges_sort(GArray *records, guint64 (*key)(gconstpointer));
 guint64 nmc_edges_key_by_ends(gconstpointer record);

@@ -8,10 +8,10 @@
 
 typedef struct {
     const NmcVariable *variable;
-    gsize skipped;     /* its largest cell */
-    gsize n_listed;    /* the samples of the other cells, and then the missing ones */
-    guint16 *samples;  /* those */
-    NmcCode *codes;    /* and their cells */
+    gsize skipped;    /* its largest cell */
+    gsize n_listed;   /* the samples of the other cells, and then the missing ones */
+    guint16 *samples; /* those */
+    NmcCode *codes;   /* and their cells */
 } Grouping;
 
 struct NmcGroupings {

@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "correlation/basis/lookup.h"
+#include "correlation/pair/ace.h"
 #include "correlation/pair/grouping.h"
 #include "correlation/pair/significance.h"
 #include "correlation/pair/singular.h"
@@ -14,7 +15,7 @@
 #define MIN_SHARED_ROWS 3
 #define SHARED_TOLERANCE 1e-9
 #define MAX_SIDE (NMC_MAX_CELLS + 1)
-G_STATIC_ASSERT(NMC_MAX_CELLS * NMC_MAX_CELLS <= NMC_GROUPING_MAX_SAMPLES);
+G_STATIC_ASSERT(NMC_MAX_CELLS *NMC_MAX_CELLS <= NMC_GROUPING_MAX_SAMPLES);
 
 typedef struct {
     const NmcCode *codes;
@@ -169,12 +170,10 @@ static void restrict_side(NmcPairWork *work, Side *side, const NmcVariable *vari
 }
 
 /* Sets the sides, n and the block. Returns FALSE if the pair has nothing to correlate. */
-static gboolean find_block(NmcPairWork *work, NmcEdge ends, Use use)
+static gboolean find_block_of(NmcPairWork *work, NmcEdge ends, const NmcCoding codings[2], Use use)
 {
     const NmcBasis *basis = work->basis;
     const NmcVariable *pair[2] = {&basis->variables[ends.source], &basis->variables[ends.target]};
-    const NmcCoding codings[2] = {use == USE_TEST ? pair[0]->test : pair[0]->full,
-                                  use == USE_TEST ? pair[1]->test : pair[1]->full};
     const gsize t = codings[0].lookup->dim < codings[1].lookup->dim;
     work->tall.codes = codings[t].codes;
     work->tall.lookup = codings[t].lookup;
@@ -213,6 +212,13 @@ static gboolean find_block(NmcPairWork *work, NmcEdge ends, Use use)
     return TRUE;
 }
 
+static gboolean find_block(NmcPairWork *work, NmcEdge ends, Use use)
+{
+    const NmcVariable *variables = work->basis->variables;
+    const NmcCoding codings[] = {variables[ends.source].full, variables[ends.target].full};
+    return find_block_of(work, ends, codings, use);
+}
+
 static double top_singular_value(NmcPairWork *work)
 {
     const double value =
@@ -228,7 +234,8 @@ static void weigh_block(NmcPairWork *work)
     for (gsize r = 0; r < tall->dim; r++) {
         const double weight = tall->smooth ? nmc_test_weights[r] : 1;
         for (gsize k = 0; k < flat->dim; k++)
-            work->block[r * flat->stride + k] *= flat->smooth ? weight * nmc_test_weights[k] : weight;
+            work->block[r * flat->stride + k] *=
+                flat->smooth ? weight * nmc_test_weights[k] : weight;
     }
 }
 
@@ -242,23 +249,65 @@ static double free_share(const NmcBasis *basis, NmcEdge ends)
     return MAX(1 - MAX(MIN(lost / (fewest - 1), 0.5), lost / (double)(basis->n_samples - 1)), 0);
 }
 
-/* The logarithm of the pair's p-value. */
-double nmc_pair_test(NmcPairWork *work, NmcEdge ends)
+static double test_codings(NmcPairWork *work, NmcEdge ends, const NmcCoding codings[2],
+                           double share)
 {
-    if (!find_block(work, ends, USE_TEST))
+    if (!find_block_of(work, ends, codings, USE_TEST))
         return 0;
     weigh_block(work);
-    const NmcVariable *variables = work->basis->variables;
     const NmcEvidence evidence = {
-        .law = nmc_law_get(nmc_law_shape(variables[ends.source].test.lookup),
-                           nmc_law_shape(variables[ends.target].test.lookup)),
+        .law = nmc_law_get(nmc_law_shape(codings[0].lookup), nmc_law_shape(codings[1].lookup)),
         .sides = {{work->tall.lookup, work->tall.vector}, {work->flat.lookup, work->flat.vector}},
         .n = work->n,
-        .free_share = free_share(work->basis, ends),
+        .free_share = share,
         .value = top_singular_value(work),
         .table = work->table,
     };
     return nmc_significance_log_p(&evidence);
+}
+
+/* The logarithm of the pair's p-value. */
+double nmc_pair_test(NmcPairWork *work, NmcEdge ends)
+{
+    const NmcVariable *variables = work->basis->variables;
+    const NmcCoding codings[] = {variables[ends.source].test, variables[ends.target].test};
+    return test_codings(work, ends, codings, free_share(work->basis, ends));
+}
+
+/* The same for a permutation of their test codes, which has lost nothing to adjusting. */
+double nmc_pair_test_codes(NmcPairWork *work, NmcEdge ends, const NmcCode *source,
+                           const NmcCode *target)
+{
+    const NmcVariable *variables = work->basis->variables;
+    const NmcCoding codings[] = {{variables[ends.source].test.lookup, source},
+                                 {variables[ends.target].test.lookup, target}};
+    return test_codings(work, ends, codings, 1);
+}
+
+/* For a pair in which @wide has more levels than its basis has room for. */
+static double correlate_alphabets(const NmcPairWork *work, const NmcVariable *wide,
+                                  const NmcVariable *other)
+{
+    const gsize n_samples = work->basis->n_samples;
+    const NmcAlphabet x = {wide->n_symbols, wide->symbols, NULL};
+    if (other->symbols)
+        return nmc_ace_correlate(&x, &(NmcAlphabet){other->n_symbols, other->symbols, NULL},
+                                 n_samples);
+    const Side *side = work->tall.codes == other->full.codes ? &work->tall : &work->flat;
+    g_autofree guint32 *symbols = g_new(guint32, n_samples);
+    for (gsize s = 0; s < n_samples; s++)
+        symbols[s] = side->codes[s];
+    return nmc_ace_correlate(&x, &(NmcAlphabet){side->lookup->n_cells, symbols, side->lookup},
+                             n_samples);
+}
+
+static double find_mc(NmcPairWork *work, NmcEdge ends)
+{
+    const NmcVariable *a = &work->basis->variables[ends.source];
+    const NmcVariable *b = &work->basis->variables[ends.target];
+    return a->symbols   ? correlate_alphabets(work, a, b)
+           : b->symbols ? correlate_alphabets(work, b, a)
+                        : top_singular_value(work);
 }
 
 /* Fills in n, mc and spearman, from the rows where both are present. */
@@ -266,7 +315,7 @@ void nmc_pair_describe(NmcPairWork *work, NmcPair *pair)
 {
     const gboolean usable = find_block(work, pair->ends, USE_MC);
     pair->n = (double)work->n;
-    pair->mc = usable ? top_singular_value(work) : NAN;
+    pair->mc = usable ? find_mc(work, pair->ends) : NAN;
     pair->spearman = usable ? nmc_spearman(work->basis, pair->ends, &work->rank_scratch) : NAN;
     /* Ranks taken again on the shared rows are transforms too, though outside the smooth bases. */
     const gboolean restricted =

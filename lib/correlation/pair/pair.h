@@ -29,6 +29,8 @@ void nmc_pair_pool_free(NmcPairPool *pool);
 gsize nmc_pair_batch_size(const NmcBasis *basis);
 
 double nmc_pair_test(NmcPairWork *work, NmcEdge ends);
+double nmc_pair_test_codes(NmcPairWork *work, NmcEdge ends, const NmcCode *source,
+                           const NmcCode *target);
 void nmc_pair_describe(NmcPairWork *work, NmcPair *pair);
 void nmc_pair_block(NmcPairWork *work, NmcEdge ends, double *block, double *transposed);
 

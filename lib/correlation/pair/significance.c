@@ -11,8 +11,8 @@
 
 #include "kernels/dispatch.h"
 
-#define TYPICAL 1.15      /* times the law's median: where the body of the law ends */
-#define HEAVY_REFUND 0.9  /* the share of each correction that is returned within the body */
+#define TYPICAL 1.15     /* times the law's median: where the body of the law ends */
+#define HEAVY_REFUND 0.9 /* the share of each correction that is returned within the body */
 #define LIGHT_REFUND 0.6
 #define LEVELS_REFUND 0.1 /* in its place, if neither side is smooth */
 #define LEVELS_LIGHTNESS 0.8

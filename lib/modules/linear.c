@@ -14,6 +14,7 @@
 #include "correlation/scan/neighbours.h"
 
 #define TILE 512
+#define BINS 4096
 #define CHUNK 4096 /* samples in one product, so that a task can stop soon */
 
 typedef struct {
@@ -87,6 +88,27 @@ static void keep_strongest(Finder *finder, gsize depth)
     }
 }
 
+/* Drops most of what cannot be among the strongest, by a histogram in place of a sort. */
+static void raise_floor(Finder *finder, gsize depth)
+{
+    NmcLink *links = (NmcLink *)finder->links->data;
+    g_autofree gsize *counts = g_new0(gsize, BINS + 1);
+    for (gsize e = 0; e < finder->links->len; e++)
+        counts[(gsize)(MIN(links[e].value, 1) * BINS)]++;
+    gsize bin = BINS;
+    for (gsize above = counts[bin]; above < depth;)
+        above += counts[--bin];
+    finder->floor = MAX(finder->floor, (float)bin / BINS);
+    guint kept = 0;
+    for (gsize e = 0; e < finder->links->len; e++) {
+        links[kept] = links[e];
+        kept += links[e].value >= finder->floor;
+    }
+    g_array_set_size(finder->links, kept);
+    if (kept > depth + depth / 2)
+        keep_strongest(finder, depth);
+}
+
 static void search_tile(gsize task, guint thread, gpointer data)
 {
     const Search *search = data;
@@ -116,7 +138,7 @@ static void search_tile(gsize task, guint thread, gpointer data)
         }
     }
     if (finder->links->len > 2 * search->depth)
-        keep_strongest(finder, search->depth);
+        raise_floor(finder, search->depth);
 }
 
 /* The strongest pairs, strongest first. */
@@ -135,6 +157,8 @@ static GArray *find_strongest(Search *search, GError **error)
         g_array_unref(finders[t].links);
         g_free(finders[t].tile);
     }
+    if (all.links->len > search->depth)
+        raise_floor(&all, search->depth);
     keep_strongest(&all, search->depth);
     if (!done)
         g_clear_pointer(&all.links, g_array_unref);

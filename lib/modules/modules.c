@@ -315,9 +315,11 @@ NmcResult *nmc_modules_find(NmcResult *fit, NmcTable *table, NmcCommunityFunc co
     if (table) {
         const NmcLinearSettings alike = {settings->linear == NMC_LINEAR_SPEARMAN,
                                          network->ties->len, recall_neighbours(fit)};
+        /* A linear group just short of the least size is not a miss. */
+        NmcPartitionSettings smaller = settings->partition;
+        smaller.min_size = smaller.min_size / 2 + 1;
         g_autoptr(NmcNetwork) other = nmc_linear_network(table, transformed, alike, job, error);
-        if (!other ||
-            !nmc_partition_find(&linear, other, communities, &settings->partition, job, error) ||
+        if (!other || !nmc_partition_find(&linear, other, communities, &smaller, job, error) ||
             !nmc_overlap_measure(&found, &linear, other, overlaps, job, error))
             return NULL;
         if (!nmc_table_get_ids(table))

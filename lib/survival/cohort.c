@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/sort.h"
+#include "core/text.h"
 #include "io/number.h"
 #include "survival/samples.h"
 
@@ -30,8 +31,41 @@ static void covariate_clear(gpointer covariate)
     g_free(((Covariate *)covariate)->values);
 }
 
+/* Without case, width or a closing full stop. Two letters keep their case, as in AA and Aa. */
+static char *fold_level(const char *label)
+{
+    char *key = g_utf8_normalize(label, -1, G_NORMALIZE_NFKC);
+    if (g_str_has_suffix(key, "."))
+        key[strlen(key) - 1] = '\0';
+    g_autofree char *cased = key;
+    return strlen(cased) == 2 ? g_steal_pointer(&cased) : g_utf8_casefold(cased, -1);
+}
+
+/* Takes the spellings of a level as one, and says what the levels are. */
+static void unify_levels(Covariate *covariate, const char *const *levels, gsize count, NmcJob *job)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (gsize i = 0; i < count; i++) {
+        if (isnan(covariate->values[i]))
+            continue;
+        const char *label = levels[(gsize)covariate->values[i]];
+        g_autofree char *key = fold_level(label);
+        gsize place = GPOINTER_TO_SIZE(g_hash_table_lookup(firsts, key));
+        if (place == 0) {
+            nmc_text_list(list, covariate->n_levels, label);
+            place = ++covariate->n_levels;
+            g_hash_table_insert(firsts, g_steal_pointer(&key), GSIZE_TO_POINTER(place));
+        }
+        covariate->values[i] = (double)(place - 1);
+    }
+    nmc_text_list_end(list, covariate->n_levels);
+    nmc_job_note(job, "the covariate %s has the levels %s", covariate->name, list->str);
+}
+
 /* A column is a number if most of its known cells are: then a stray word is an error. */
-static gboolean read_covariate(Covariate *covariate, NmcTable *table, gsize column, GError **error)
+static gboolean read_covariate(Covariate *covariate, NmcTable *table, gsize column, NmcJob *job,
+                               GError **error)
 {
     const gsize count = nmc_table_get_n_rows(table);
     const char *const *levels = nmc_table_get_levels(table, column);
@@ -48,7 +82,7 @@ static gboolean read_covariate(Covariate *covariate, NmcTable *table, gsize colu
     }
     if (lead_of_words <= 0)
         return nmc_survival_read_numbers(table, column, covariate->values, error);
-    covariate->n_levels = g_strv_length((GStrv)levels);
+    unify_levels(covariate, levels, count, job);
     return TRUE;
 }
 
@@ -62,7 +96,7 @@ static GArray *read_covariates(NmcTable *table, const char *list, NmcJob *job, G
         const gssize column =
             nmc_survival_find_column(table, g_strstrip(names[c]), "--covariates", error);
         if (column < 0 ||
-            !read_covariate(&g_array_index(covariates, Covariate, c), table, column, error))
+            !read_covariate(&g_array_index(covariates, Covariate, c), table, column, job, error))
             return NULL;
     }
     nmc_job_record(job, "covariates", g_variant_new_strv((const char *const *)names, -1));

@@ -13,6 +13,7 @@
 #define EVENT_WORDS                                                                                \
     "fustat|status|event|deceased|death|dead|died|vital|outcome|censor(ship|ed|ing)?"
 #define FILLER_WORDS "overall|survival|surv|month|day|year|last|os|in|to|of|is"
+#define CONTRARY_WORDS "censor|cnsr|alive|living|survived|^surv(ival)?$"
 #define ANY_WORD "(" TIME_WORDS "|" EVENT_WORDS "|" FILLER_WORDS ")"
 /* The Genomic Data Commons has one time for those who died and another for the rest. */
 #define DEATH_TIME "daystodeath"
@@ -46,11 +47,17 @@ static gboolean is_one_of(const char *text, const char *const *words)
 /* What clinical tables write for a missing value. */
 gboolean nmc_survival_is_unknown(const char *label)
 {
-    static const char *const words[] = {
-        "",          "na",           "nd",          "none",          "missing",
-        "unknown",   "notavailable", "notreported", "notapplicable", "notevaluated",
-        "completed", "discrepancy",  NULL};
-    /* A lone + or − is a result, as of a receptor's test. */
+    static const char *const words[] = {"",
+                                        "na",
+                                        "missing",
+                                        "unknown",
+                                        "notavailable",
+                                        "notreported",
+                                        "notapplicable",
+                                        "notevaluated",
+                                        "discrepancy",
+                                        NULL};
+    /* A lone + is a result, as of a receptor's test. */
     return is_one_of(label, words) && !strpbrk(label, "+<>");
 }
 
@@ -157,7 +164,7 @@ static GArray *read_headings(NmcTable *table)
     for (gsize j = 0; j < nmc_table_get_n_columns(table); j++) {
         Heading heading = {fold(nmc_table_get_names(table)[j]), NULL, FALSE, FALSE};
         heading.endpoint = g_regex_replace_literal(words, heading.folded, -1, 0, "", 0, NULL);
-        if (j < MAX_HEADINGS && !matches("^(|day|month|year.*)(?<!years)$", heading.folded)) {
+        if (j < MAX_HEADINGS && !matches("^(|day|month|year)$", heading.folded)) {
             const gboolean timed = matches(TIME_WORDS, heading.folded);
             const gboolean eventful = matches(EVENT_WORDS, heading.folded);
             heading.is_time = timed || (!eventful && !has_few_values(table, j));
@@ -265,19 +272,22 @@ static gboolean choose_columns(NmcTable *table, const NmcSurvivalSettings *setti
                     NMC_SURVIVAL_LABEL, role, role, list);
 }
 
-/* 1 for an event and 0 for none, any other number as it is, and NaN for an unknown word. */
-static double read_event(const char *label)
+/* 1 for an event and 0 for none, any other number as it is, and NaN if that is not clear. Under a
+ * @contrary heading, such as "censored", collections differ in what 1 and TRUE stand for. */
+static double read_event(const char *label, gboolean contrary)
 {
-    static const char *const yes[] = {"true", "t",        "yes",   "y",     "dead",
-                                      "died", "deceased", "death", "event", NULL};
-    static const char *const no[] = {"false",  "f",      "no",       "n",       "alive",
-                                     "censor", "living", "censored", "noevent", NULL};
+    static const char *const dead[] = {"dead", "died", "deceased", "death", "event", NULL};
+    static const char *const alive[] = {"alive", "living", "censored", "censor", "noevent", NULL};
+    static const char *const yes[] = {"true", "t", "yes", "y", NULL};
+    static const char *const no[] = {"false", "f", "no", "n", NULL};
     double number;
     if (nmc_number_parse(label, '.', &number))
-        return number;
+        return contrary ? NAN : number;
     if ((*label == '0' || *label == '1') && label[1] == ':')
         return *label - '0';
-    return is_one_of(label, yes) ? 1 : is_one_of(label, no) ? 0 : NAN;
+    if (is_one_of(label, dead) || is_one_of(label, alive))
+        return is_one_of(label, dead);
+    return contrary ? NAN : is_one_of(label, yes) ? 1 : is_one_of(label, no) ? 0 : NAN;
 }
 
 static gboolean is_listed(const char *label, const char *list)
@@ -294,6 +304,7 @@ static gboolean read_events(NmcTable *table, gsize column, const char *given, do
 {
     const char *name = nmc_table_get_names(table)[column];
     g_autofree char *folded = fold(name);
+    const gboolean contrary = matches(CONTRARY_WORDS, folded);
     const gsize count = nmc_table_get_n_rows(table);
     gboolean seen[3] = {FALSE};
     for (gsize i = 0; i < count; i++) {
@@ -301,16 +312,10 @@ static gboolean read_events(NmcTable *table, gsize column, const char *given, do
         events[i] = NAN;
         if (!label || nmc_survival_is_unknown(label))
             continue;
-        events[i] = given ? is_listed(label, given) : read_event(label);
-        if (events[i] == 0 || events[i] == 1 || events[i] == 2)
-            seen[(int)events[i]] = TRUE;
-        else
-            seen[0] = seen[2] = TRUE;
-        /* Under such a heading, 1 is an event in some collections and a censoring in others. */
-        const gboolean in_doubt =
-            !given && strstr(folded, "censor") && (strlen(label) <= strlen("FALSE")) &&
-            !is_one_of(label, (const char *const[]){"dead", "died", "alive", "event", NULL});
-        if ((seen[0] && seen[2]) || in_doubt)
+        events[i] = given ? is_listed(label, given) : read_event(label, contrary);
+        const gboolean known = events[i] == 0 || events[i] == 1 || events[i] == 2;
+        seen[known ? (int)events[i] : 0] = TRUE;
+        if (!known || (seen[0] && seen[2]))
             return nmc_fail(error, NMC_ERROR_DATA,
                             "%s: it is not clear whether '%.100s' in the column %s is an event; "
                             "list the values that are with --event-value",

@@ -46,6 +46,7 @@ static const Form same[] = {
 };
 
 static const Form refused[] = {
+    {.head = "sample,time,survival", "P-#,%,yes", NULL, NULL, NULL, "--event-value"},
     {.head = "sample,time,censored", "P-#,%,!", NULL, NULL, NULL, "--event-value"},
     {.head = "sample,time,status", "P-#,%,0", "P-#,%,2", NULL, NULL, "--event-value"},
     {.head = "sample,time,status", "P-#,%,NED", NULL, NULL, NULL, "'NED'"},

@@ -4,7 +4,7 @@
 /* Forty samples, with many tied times. @unit scales the score. */
 static NmcResult *test_formula(double unit, const char *covariates)
 {
-    static const char *const stages[] = {"I", "II", "III"};
+    static const char *const stages[] = {"I", "II", "III", "i", "II.", "ⅲ"};
     g_autoptr(GString) scores = g_string_new("sample,score\n");
     g_autoptr(GString) clinical = g_string_new("sample,time,event,age,stage,twice,same\n");
     for (int i = 1; i <= 40; i++) {
@@ -12,7 +12,7 @@ static NmcResult *test_formula(double unit, const char *covariates)
         const int k = 41 - i;
         const int age = 40 + k * 11 % 31;
         g_string_append_printf(clinical, "s%d,%d,%d,%d,%s,%d,%d\n", k,
-                               k * 7 % 13 + (k * 17 % 23 < 9) * 4, k % 4 != 0, age, stages[k % 3],
+                               k * 7 % 13 + (k * 17 % 23 < 9) * 4, k % 4 != 0, age, stages[k % 6],
                                2 * age, k * 17 % 23);
     }
     return try_survival(scores->str, clinical->str, "covariates", covariates, NULL);

@@ -70,7 +70,9 @@ NMC_API NmcModel *nmc_model_new(NmcTransform *transforms, gsize n_transforms, Nm
 NMC_API const NmcTransform *nmc_model_get_transforms(NmcModel *self, gsize *n_transforms);
 NMC_API void nmc_model_take_scores(NmcModel *self, NmcScore *scores, gsize n_scores);
 NMC_API const NmcScore *nmc_model_get_scores(NmcModel *self, gsize *n_scores);
+#ifndef __GI_SCANNER__
 void nmc_model_borrow_cuts(NmcModel *self, GPtrArray *storage);
+#endif
 NMC_API void nmc_model_take_adjusted(NmcModel *self, GStrv columns);
 NMC_API GStrv nmc_model_copy_adjusted(NmcModel *self);
 NMC_API NmcGraph *nmc_model_get_graph(NmcModel *self);

@@ -5,10 +5,10 @@
 #include "paint.h"
 
 typedef struct {
-const GPtrArray *figures;
-guint formats;
-GBytes **files;
-NmcJob *job;
+    const GPtrArray *figures;
+    guint formats;
+    GBytes **files;
+    NmcJob *job;
 } Rendering;
 
 static const char *const extensions[N_FIGURE_FORMATS] = {"svg", "png", "pdf"};
@@ -76,13 +76,15 @@ gboolean figure_files_add(const GPtrArray *figures, guint formats, NmcResult *re
     const gsize n_tasks = formats ? (gsize)figures->len * N_FIGURE_FORMATS : 0;
     g_autofree GBytes **files = g_new0(GBytes *, n_tasks);
     Rendering rendering = {figures, formats, files, job};
-    const gboolean done = n_tasks == 0 || nmc_job_for_each(job, "drawing", n_tasks, render, &rendering, error);
+    const gboolean done =
+        n_tasks == 0 || nmc_job_for_each(job, "drawing", n_tasks, render, &rendering, error);
     for (gsize task = 0; task < n_tasks; task++) {
         if (!files[task])
             continue;
         const Figure *figure = figures->pdata[task / N_FIGURE_FORMATS];
         g_autoptr(NmcBytes) part = nmc_bytes_new(files[task]);
-        g_autofree char *name = g_strdup_printf("figure-%s.%s", figure->name, extensions[task % N_FIGURE_FORMATS]);
+        g_autofree char *name =
+            g_strdup_printf("figure-%s.%s", figure->name, extensions[task % N_FIGURE_FORMATS]);
         nmc_result_add(result, name, NMC_VALUE(part));
     }
     return done;

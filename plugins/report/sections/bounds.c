@@ -27,9 +27,8 @@ static void tell(Page *page, const char *noun, double value)
     const char *verdict =
         isnan(bound) ? "" : " That meets the upper bound, so nothing does better.";
     if (gap > 1e-6)
-        verdict =
-            words_printf(words, " No solution can pass %s, so it is at most %s below the best.",
-                         words_digits(words, bound, 5), words_percent(words, gap));
+        verdict = words_printf(words, " No solution can pass %s, which leaves a gap of %s.",
+                               words_digits(words, bound, 5), words_percent(words, gap));
     page_finding(page, "The %s is <b>%s</b>.%s", noun, words_digits(words, value, 5), verdict);
     const double linear = page_fact(page, "linear_value");
     if (page_fact(page, "linear_is_optimal") == 1)
@@ -60,8 +59,9 @@ static void show_bounds(Page *page)
     Figure *figure = figure_new(page->words, "bounds", FIGURE_WIDTH, n * BAR_HEIGHT + 14);
     plot_bars(figure, (Box){0, 0, FIGURE_WIDTH, figure->height}, bars, n, 0.3);
     page_figure(page, figure, "The objective%s.",
-                isnan(page_fact(page, "upper_bound"))
-                    ? ""
+                isnan(page_fact(page, "upper_bound")) ? ""
+                : page_find_step(page, "relevance")
+                    ? ". No choice of as many edges among the candidates passes the upper bound"
                     : ". The best possible value lies between this one and the upper bound");
 }
 
@@ -103,14 +103,14 @@ static void draw_starts(Page *page, Figure *figure, Box cell, const double *valu
 {
     double places[MAX_POINTS];
     double low = values[0];
-double high = values[0];
-for (gsize i = 0; i < n; i++) {
-places[i] = i + 1;
-low = fmin(low, values[i]);
-high = fmax(high, values[i]);
-}
-/* Starts that agree should look as if they do. */
-const double range[] = {fmin(low, high - 0.01 * fabs(high)), high};
+    double high = values[0];
+    for (gsize i = 0; i < n; i++) {
+        places[i] = i + 1;
+        low = fmin(low, values[i]);
+        high = fmax(high, values[i]);
+    }
+    /* Starts that agree should look as if they do. */
+    const double range[] = {fmin(low, high - 0.01 * fabs(high)), high};
     const Plot plot = plot_new(figure, panel_title(figure, cell, "Starts", NULL),
                                count_axis(page->words, "Start", n),
                                axis_around(page->words, "Objective", range, 2));
@@ -156,7 +156,10 @@ void section_objective(Page *page, const Network *network)
 
     /* Where the edges were chosen too, the objective is a detail. */
     if (!isnan(value) && !page_find_step(page, "relevance") && !page_find_step(page, "graphical"))
-        tell(page, isnan(page_fact(page, "cut")) ? "objective, a sum over the edges," : "weight of the cut", value);
+        tell(page,
+             isnan(page_fact(page, "cut")) ? "objective, a sum over the edges,"
+                                           : "weight of the cut",
+             value);
 }
 
 void section_bounds(Page *page, const Network *network)

@@ -19,14 +19,13 @@ typedef struct {
 static const char *const penalties[] = {"penalty",  "ridge",    "l1_x",     "l1_y",
                                         "smooth_x", "smooth_y", "selection"};
 
-/* The rows of the first component. FALSE unless the penalty varies among them. */
+/* FALSE unless the penalty varies among them. */
 static gboolean read_path(Path *path, NmcTable *table, const char *penalty, const char *score)
 {
     *path = (Path){.penalty = penalty, .chosen = MAX_POINTS, .low = INFINITY, .high = -INFINITY};
     for (gsize row = 0; row < nmc_table_get_n_rows(table) && path->n < MAX_POINTS; row++) {
         const double x = table_number(table, penalty, row);
-        if (!isfinite(x) ||
-            table_number(table, "component", row) > table_number(table, "component", 0))
+        if (!isfinite(x))
             continue;
         path->chosen = table_number(table, "chosen", row) == 1 ? path->n : path->chosen;
         path->low = MIN(path->low, x);
@@ -90,6 +89,5 @@ void section_path(Page *page, G_GNUC_UNUSED const Network *network)
     }
     page_section(page, "penalties", "Penalties");
     page_figure(page, figure,
-                "Each dot is a setting that was tried%s. The large orange one is the result.",
-                table_column_index(table, "component") >= 0 ? " for the first component" : "");
+                "Each dot is a setting that was tried. The large orange one is the result.");
 }

@@ -158,15 +158,20 @@ static void draw_pair(Page *page, const Network *network, Figure *figure, Box ce
     const double spearman = network->spearman ? network->spearman[pair->edge] : NAN;
     const Box rest = panel_title(figure, cell, network_pair(page, network, pair->edge, 56), NULL);
     const double half = rest.width / 2;
+    /* A transform serves all of a variable's edges, and may do little for this one. */
+    const char *alone =
+        network->mc && network->mc[pair->edge] > fabs(network->correlation[pair->edge]) + 0.05
+            ? words_printf(words, " (mc %s)", words_fixed(words, network->mc[pair->edge], 2))
+            : "";
     figure_text(figure, at(rest.x + 2, rest.y + 11),
                 isnan(spearman)
                     ? "Before"
                     : words_printf(words, "Before: Spearman %s", words_fixed(words, spearman, 2)),
                 half, STYLE(MUTED, 11.5));
     figure_text(figure, at(rest.x + half + 2, rest.y + 11),
-                words_printf(words, "After: %s %s",
+                words_printf(words, "After: %s %s%s",
                              network->correlation == network->mc ? "mc" : "correlation",
-                             words_fixed(words, network->correlation[pair->edge], 2)),
+                             words_fixed(words, network->correlation[pair->edge], 2), alone),
                 half, STYLE(MUTED, 11.5));
     draw_before(figure, (Box){rest.x, rest.y + 16, half - 4, rest.height - 20}, pair);
     draw_after(figure, (Box){rest.x + half, rest.y + 16, half - 4, rest.height - 20}, pair);
@@ -208,14 +213,15 @@ void section_scatter(Page *page, const Network *network)
     for (gsize i = 0; i < n_pairs; i++)
         draw_pair(page, network, figure, panels_cell(i, 2, HEIGHT), &pairs[i]);
     page_section(page, "scatter", "Before and after");
-    page_figure(
-        page, figure,
-        "%s, f and g%s. Each dot is a sample%s. "
-        "A very skewed variable is spaced by rank, and its ties are spread out, as "
-        "categories are.",
-        network->spearman ? "The edges that gain most from their transforms" : "Strong edges, first those with one non-monotone end, and their transforms",
-transformed ? "" : ", which are fitted to each pair alone for this figure",
-        nmc_table_get_n_rows(page->data) > MAX_DOTS
-            ? ", of at most " G_STRINGIFY(MAX_DOTS) " picked at random"
-            : "");
+    page_figure(page, figure,
+                "%s, f and g%s. Each dot is a sample%s. "
+                "A very skewed variable is spaced by rank, and its ties are spread out, as "
+                "categories are.",
+                network->spearman
+                    ? "The edges that gain most from their transforms"
+                    : "Strong edges, first those with one non-monotone end, and their transforms",
+                transformed ? "" : ", which are fitted to each pair alone for this figure",
+                nmc_table_get_n_rows(page->data) > MAX_DOTS
+                    ? ", of at most " G_STRINGIFY(MAX_DOTS) " picked at random"
+                    : "");
 }

@@ -165,7 +165,7 @@ NmcEdge *nmc_edges_of_result(NmcGraph *graph, const NmcBasis *basis, gsize *n_ed
 }
 
 /* A graph whose nodes are in the table's order, with the earlier end of each edge as its source.
- * @nodes is NULL if they have no attributes. */
+ * @nodes is NULL if they have no attributes. Without a @basis, the ends are rows of @nodes. */
 NmcGraph *nmc_edges_to_graph(GArray *records, const NmcEdgeColumn *columns, gsize n_columns,
                              const NmcBasis *basis, NmcTable *nodes, GError **error)
 {
@@ -181,8 +181,8 @@ NmcGraph *nmc_edges_to_graph(GArray *records, const NmcEdgeColumn *columns, gsiz
     NmcEdge *edges = g_new(NmcEdge, records->len);
     for (gsize e = 0; e < records->len; e++) {
         const NmcEdge *ends = (const NmcEdge *)(records->data + e * size);
-        const guint32 a = basis->variables[ends->source].place;
-        const guint32 b = basis->variables[ends->target].place;
+        const guint32 a = basis ? basis->variables[ends->source].place : ends->source;
+        const guint32 b = basis ? basis->variables[ends->target].place : ends->target;
         edges[e] = (NmcEdge){MIN(a, b), MAX(a, b)};
         for (gsize c = 0; c < n_columns; c++)
             cells[c * records->len + e] = G_STRUCT_MEMBER(const double, ends, columns[c].offset);

@@ -154,9 +154,9 @@ def _to_value(data: Any, kind: str, with_ids: bool) -> Any:
         return data
     if kind == "table":
         return _from_frame(data, None, with_ids) if _is_frame(data) else _from_array(data, None)
-    if kind == "sets" and isinstance(data, Mapping):
+    if kind == Nmc.Value.type_get_kind(Nmc.Sets):
         sets = Nmc.Sets.new()
-        for name, members in data.items():
+        for name, members in (data if isinstance(data, Mapping) else {"names": data}).items():
             sets.add(str(name), list(map(str, members)))
         return sets
     if kind != "graph":
@@ -275,7 +275,8 @@ def _graph_to_pandas(self: Any) -> Any:
 
 def _result_keys(self: Any) -> list[str]:
     """The names of the parts: those of the command's files, without the extension."""
-    return [self.get_file_name(i).rpartition(".")[0] for i in range(self.get_n_parts())]
+    files = map(self.get_file_name, range(self.get_n_parts()))
+    return list(dict.fromkeys(name.rpartition(".")[0] for name in files))
 
 
 def _restore_index(frame: Any, index: Any) -> None:

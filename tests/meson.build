@@ -42,6 +42,7 @@ subdir('report')
 subdir('api')
 subdir('plugins')
 subdir('tools')
+subdir('bench')
 
 foreach name : library_tests + portable_tests + pipeline_tests
   program = executable(

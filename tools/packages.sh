@@ -10,7 +10,7 @@ build_packages=(
     gobject-introspection libgirepository1.0-dev gir1.2-gstreamer-1.0
 )
 # shellcheck disable=SC2034
-test_packages=(gstreamer1.0-plugins-base iproute2 openmpi-bin python3-gi python3-pandas)
+test_packages=(graphviz gstreamer1.0-plugins-base iproute2 openmpi-bin python3-gi python3-pandas)
 
 # Installs those of the named Debian packages that are missing, with sudo unless run as root.
 install_packages() {

@@ -1,8 +1,10 @@
 /* The launcher. A command is a pipeline file; nothing here knows any one method. */
 #include <cblas.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "config.h"
 #include "console.h"
@@ -143,8 +145,20 @@ static void stop_blas_threads(void)
         blas_thread_shutdown_();
 }
 
+/* A standard stream that was closed would become whichever file is opened next. Writing to this
+ * one fails, as it should. */
+static void hold_closed_streams(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDONLY);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
+    hold_closed_streams();
     stop_blas_threads();
     /* A closed pipe or a file size limit is then an error like any other. */
     signal(SIGPIPE, SIG_IGN);

@@ -70,6 +70,13 @@ static void drain(Run *run)
         on_message(run->bus, message, run);
 }
 
+static volatile sig_atomic_t interrupted_status;
+
+static void on_alarm(G_GNUC_UNUSED int number)
+{
+    _exit(interrupted_status);
+}
+
 /* Only a writer has anything to put right, so the process ends as soon as those have stopped. One
  * that was already committing its results finishes, and then the run has succeeded. */
 static gboolean on_signal(gpointer data)
@@ -77,6 +84,8 @@ static gboolean on_signal(gpointer data)
     const Handler *handler = data;
     g_autoptr(GPtrArray) elements = command_list_elements(handler->run->command);
     guint n_sinks = 0;
+    interrupted_status = 128 + handler->number;
+    signal(SIGALRM, on_alarm);
     alarm(STUCK_WRITER_SECONDS);
     for (guint i = 0; i < elements->len; i++) {
         GstElement *element = elements->pdata[i];
@@ -88,7 +97,7 @@ static gboolean on_signal(gpointer data)
     if (n_sinks == 1 && handler->run->reported && !handler->run->error)
         _exit(0);
     console_message("", "interrupted");
-    _exit(128 + handler->number);
+    _exit(interrupted_status);
 }
 
 /* Bad settings and links show up here, before a stock sink has opened, and so emptied, its file. */

@@ -1,9 +1,12 @@
 #include "core/operation.h"
 
+#include <sys/stat.h>
+
 typedef struct {
     GMutex lock;
     GValue *values; /* one for each parameter, then the thread count */
     GType wanted;
+    struct stat origin; /* the file that its input came from, if its inode is not 0 */
 } NmcOperationPrivate;
 
 /* A run's own copy of the properties, which may change while it lasts. */
@@ -12,6 +15,7 @@ typedef struct {
     gpointer settings;
     int threads;
     GType wanted;
+    struct stat origin;
 } Snapshot;
 
 static const NmcParam threads_param = {
@@ -218,6 +222,23 @@ void nmc_operation_want(NmcOperation *self, GType type)
 }
 
 /**
+ * nmc_operation_protect:
+ * @self: an operation that takes bytes
+ * @path: (type filename) (nullable): the file that they come from
+ *
+ * No result that comes from the later runs of @self will replace that file.
+ */
+void nmc_operation_protect(NmcOperation *self, const char *path)
+{
+    g_return_if_fail(NMC_IS_OPERATION(self));
+    NmcOperationPrivate *priv = nmc_operation_get_instance_private(self);
+    g_mutex_lock(&priv->lock);
+    if (!path || stat(path, &priv->origin) != 0)
+        priv->origin.st_ino = 0;
+    g_mutex_unlock(&priv->lock);
+}
+
+/**
  * nmc_operation_reset:
  * @self: an operation that is not running
  *
@@ -249,6 +270,7 @@ static gboolean snapshot_take(Snapshot *snapshot, NmcOperation *self, GError **e
     for (gsize i = 0; i <= info->n_params; i++)
         g_value_copy(&priv->values[i], g_value_init(&values[i], G_VALUE_TYPE(&priv->values[i])));
     snapshot->wanted = priv->wanted;
+    snapshot->origin = priv->origin;
     g_mutex_unlock(&priv->lock);
 
     for (gsize i = 0; i <= info->n_params; i++)
@@ -365,6 +387,8 @@ gboolean nmc_operation_run(NmcOperation *self, NmcValue *const *inputs, gsize n_
 
     g_autoptr(NmcJob) job =
         nmc_job_new(G_OBJECT(self), snapshot.threads, snapshot.wanted, cancellable);
+    if (snapshot.origin.st_ino != 0)
+        nmc_job_record_input(job, snapshot.origin.st_dev, snapshot.origin.st_ino);
     GError *failure = NULL;
     g_autoptr(NmcValue) value = info->run(snapshot.settings, given, job, &failure);
     if (failure) {

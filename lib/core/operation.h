@@ -94,6 +94,7 @@ NMC_API gboolean nmc_port_accepts(const NmcPort *port, GType type);
 NMC_API char *nmc_port_describe(const NmcPort *port);
 
 NMC_API void nmc_operation_want(NmcOperation *self, GType type);
+NMC_API void nmc_operation_protect(NmcOperation *self, const char *path);
 NMC_API void nmc_operation_reset(NmcOperation *self);
 NMC_API gboolean nmc_operation_check(NmcOperation *self, GError **error);
 NMC_API gboolean nmc_operation_run(NmcOperation *self, NmcValue *const *inputs, gsize n_inputs,

@@ -61,12 +61,24 @@ static GstFlowReturn enqueue_bytes(NmcGstInput *input)
     return enqueue(input, NMC_VALUE(bytes));
 }
 
+static void protect_source(const NmcGstInput *input)
+{
+    g_autoptr(GstQuery) query = gst_query_new_uri();
+    g_autofree char *uri = NULL;
+    if (gst_pad_peer_query(input->pad, query))
+        gst_query_parse_uri(query, &uri);
+    g_autofree char *path = uri ? g_filename_from_uri(uri, NULL, NULL) : NULL;
+    nmc_operation_protect(input->flow->operation, path);
+}
+
 static GstFlowReturn collect_bytes(NmcGstInput *input, GstBuffer *buffer)
 {
     g_autoptr(GError) error = NULL;
     GstMapInfo map;
     if (gst_buffer_get_size(buffer) == 0)
         return GST_FLOW_OK;
+    if (!input->started && !input->bytes)
+        protect_source(input);
     if (!input->bytes)
         input->bytes = g_memory_output_stream_new_resizable();
     if (gst_buffer_map(buffer, &map, GST_MAP_READ)) {

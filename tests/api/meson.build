@@ -6,6 +6,7 @@ static_library(
   '../../examples/c/network.c',
   '../../examples/main-loop/cohorts.c',
   '../../examples/plugin/differences.c',
+  '../bench/routes.c',
   dependencies: nmcgst_dep,
   build_by_default: get_option('werror'),
 )

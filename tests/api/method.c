@@ -154,7 +154,7 @@ static void test_cancel(void)
 
 static gpointer run_some(gpointer table)
 {
-    static const char *const names[] = {"network", "pairs", "solve", "graphical"};
+    static const char *const names[] = {"network", "pairs", "solve", "modules"};
     GString *text = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(NmcMethod) method = prepare(names[i], table);

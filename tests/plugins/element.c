@@ -54,6 +54,8 @@ static const char *const mistakes[][2] = {
     {"filesrc location=HERE/kept.txt ! nmcdiscretize ! fakesink", "put nmcparse before"},
     {"fakesrc num-buffers=0 ! nmcdiscretize ! fakesink", "ended without any data"},
     {"fakesrc num-buffers=0 ! nmcparse ! fakesink", "empty"},
+    {"filesrc location=HERE/kept.txt ! nmcparse type=graph ! nmcwrite location=HERE/kept.txt",
+     "input"},
     {"nmctestsrc ! nmcformat ! filesink location=/dev/full", "space"},
 };
 

@@ -93,7 +93,7 @@ static void test_a_result_for_each_table(void)
         }
         push(pipeline, NULL);
         await(pipeline, NULL);
-        gst_element_set_state(pipeline, GST_STATE_READY);
+        gst_element_set_state(pipeline, GST_STATE_NULL);
         gst_element_set_state(pipeline, GST_STATE_PLAYING);
     }
     stop(pipeline);

@@ -20,6 +20,7 @@ static GPtrArray *exchange(NmcJob *job, gconstpointer data, gsize size, GError *
 {
     const NmcTeam *team = nmc_team_of(job);
     g_autoptr(GBytes) own = g_bytes_new_static(data, size);
+    g_return_val_if_fail(team->exchange, NULL);
     GPtrArray *all = team->exchange(team, own, job, error);
     if (all)
         nmc_job_record(job, "ranks", g_variant_new_uint64(team->size));

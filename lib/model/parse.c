@@ -89,7 +89,9 @@ static double *copy_numbers(JsonNode *node, gsize count)
 static GStrv copy_texts(JsonNode *node)
 {
     JsonArray *array = as_array(node);
-    g_auto(GStrv) texts = array ? g_new0(char *, length_of(array) + 1) : NULL;
+    if (!array)
+        return NULL;
+    g_auto(GStrv) texts = g_new0(char *, length_of(array) + 1);
     for (guint i = 0; i < length_of(array); i++)
         if (!(texts[i] = g_strdup(as_text(json_array_get_element(array, i)))))
             return NULL;

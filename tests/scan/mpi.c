@@ -64,9 +64,9 @@ static void test_one_rank_writes(void)
 {
     if (!prepare())
         return;
-    g_auto(Outcome) outcome = RUN(MPIRUN, "2", NMC, "launch",
-                                  "nmctestsrc samples=3 variables=2 ! nmcformat ! filesink "
-                                  "append=true location=once.tsv");
+    const char *line =
+        "nmctestsrc samples=3 variables=2 ! nmcformat ! filesink append=true location=once.tsv";
+    g_auto(Outcome) outcome = RUN(MPIRUN, "2", NMC, "launch", line);
     g_assert_cmpint(outcome.status, ==, 0);
     g_autofree char *text = scratch_contents("once.tsv");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);

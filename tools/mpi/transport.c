@@ -49,7 +49,9 @@ static gboolean complete(MPI_Request *request, NmcJob *job, GError **error)
     }
 }
 
-/* A collective call cannot be withdrawn, so one that is given up keeps its buffers for good. */
+/* A collective call cannot be withdrawn, so one that is given up keeps its buffers for good.
+ * The analyser knows only MPI_Wait() as the end of a request. */
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker,clang-analyzer-unix.Malloc)
 static GPtrArray *gather(MPI_Comm channel, GBytes *own, NmcJob *job, GError **error)
 {
     const gsize n = (gsize)n_ranks;
@@ -58,7 +60,7 @@ static GPtrArray *gather(MPI_Comm channel, GBytes *own, NmcJob *job, GError **er
     MPI_Request request;
     MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, sizes, 1, MPI_UINT64_T, channel, &request);
     if (!complete(&request, job, error))
-        return NULL; // NOLINT(clang-analyzer-*)
+        return NULL;
 
     int *counts = g_new0(int, 2 * n + 1);
     int *firsts = counts + n;
@@ -72,7 +74,7 @@ static GPtrArray *gather(MPI_Comm channel, GBytes *own, NmcJob *job, GError **er
     MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, data, counts, firsts, unit, channel,
                     &request);
     if (!complete(&request, job, error))
-        return NULL; // NOLINT(clang-analyzer-*)
+        return NULL;
 
     g_autoptr(GBytes) whole = g_bytes_new_take(data, ((gsize)firsts[n] + 1) * UNIT);
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -82,6 +84,7 @@ static GPtrArray *gather(MPI_Comm channel, GBytes *own, NmcJob *job, GError **er
     g_free(counts);
     return all;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker,clang-analyzer-unix.Malloc)
 
 static GPtrArray *exchange(guint channel, GBytes *own, NmcJob *job, GError **error)
 {

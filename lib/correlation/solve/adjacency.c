@@ -1,6 +1,7 @@
 #include "correlation/solve/adjacency.h"
 
-/* Lists the edges that @chosen flags, or all if it is NULL. There is room for the others. */
+/* Lists the edges that @chosen flags, or all if it is NULL. There is room for the others. An
+ * edge of weight 0 is left out, since it ties nothing together. */
 NmcAdjacency *nmc_adjacency_new(const NmcQMatrix *q, const guint8 *chosen)
 {
     const gsize n = q->basis->n_variables;
@@ -22,7 +23,7 @@ NmcAdjacency *nmc_adjacency_new(const NmcQMatrix *q, const guint8 *chosen)
         adjacency->first[i + 1] += adjacency->first[i];
     adjacency->neighbours = g_new(NmcNeighbour, 2 * q->n_edges + 1);
     for (gsize e = 0; e < q->n_edges; e++)
-        if (!chosen || chosen[e])
+        if ((!chosen || chosen[e]) && nmc_qmatrix_get_weight(q, e) != 0)
             nmc_adjacency_add(adjacency, e);
     return adjacency;
 }

@@ -75,7 +75,7 @@ static gsize lay_out(NmcQMatrix *q)
 {
     const NmcBasis *basis = q->basis;
     g_autofree gsize *next = g_new0(gsize, basis->n_variables + 1);
-    q->offsets = g_new(gsize, 2 * q->n_edges);
+    q->offsets = g_new0(gsize, 2 * q->n_edges);
     for (gsize side = 0; side < 2 * q->n_edges; side++) {
         const NmcEdge ends = q->edges[side / 2];
         const guint32 reader = side % 2 ? ends.source : ends.target;
@@ -92,7 +92,7 @@ static gsize lay_out(NmcQMatrix *q)
 static void copy_links(NmcQMatrix *q, const GArray *links)
 {
     gboolean weighted = FALSE;
-    q->edges = g_new(NmcEdge, links->len);
+    q->edges = g_new0(NmcEdge, links->len);
     q->weights = g_new(double, links->len);
     for (guint e = 0; e < links->len; e++) {
         q->edges[e] = g_array_index(links, NmcLink, e).ends;

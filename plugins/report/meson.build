@@ -17,6 +17,7 @@ report_sources = files(
   'report.c',
   'sections/bounds.c',
   'sections/cca.c',
+  'sections/contingency.c',
   'sections/curves.c',
   'sections/edges.c',
   'sections/hermite.c',

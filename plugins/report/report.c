@@ -18,10 +18,10 @@ static const NmcParam params[] = {
 
 /* Findings and sections come in this order, so each kind of result leads with what it is for. */
 static const SectionFunc sections[] = {
-    section_objective,  section_network,  section_replication, section_survival, section_modules,
-    section_components, section_weights,  section_overview,    section_scatter,  section_edges,
-    section_curves,     section_hermite,  section_path,        section_bounds,   section_notes,
-    section_files,      section_pipeline,
+    section_objective,  section_network, section_replication, section_survival, section_modules,
+    section_components, section_weights, section_contingency, section_overview, section_scatter,
+    section_edges,      section_curves,  section_hermite,     section_path,     section_bounds,
+    section_notes,      section_files,   section_pipeline,
 };
 
 static gboolean check(gconstpointer data, GError **error)
@@ -72,7 +72,7 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
         nmc_result_add(result, "report.html", NMC_VALUE(html));
     }
     if (!figure_files_add(page->figures, formats, result, job, error))
-            return NULL;
+        return NULL;
     return (NmcValue *)g_steal_pointer(&result);
 }
 

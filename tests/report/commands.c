@@ -70,6 +70,27 @@ static void test_findings(void)
     assert_contains(apply, "The new samples confirm <b>all ");
 }
 
+static void test_other_commands(void)
+{
+    g_free(scratch_file("counts.csv",
+                        "eye,fair,red,dark\nblue,90,20,10\ngreen,30,30,30\nbrown,5,20,80\n"));
+    g_autofree char *counts = report_of("counts", WORDS("contingency", "counts.csv"));
+    assert_contains(counts, "<b>blue</b> ");
+    assert_contains(counts, "which is significant");
+    g_free(scratch_file("r.csv", ",a,b,c\na,1,-0.45,-0.45\nb,-0.45,1,-0.45\nc,-0.45,-0.45,1\n"));
+    g_autofree char *gaussian = report_of("gaussian", WORDS("gaussian", "r.csv"));
+    assert_contains(gaussian, "Nonlinear transforms do better");
+    assert_contains(gaussian, "which reach 0.45");
+    assert_contains(gaussian, "id=\"figure-transforms\"");
+    g_free(scratch_file("square.txt", "4 4\n1 2 1\n2 3 1\n3 4 1\n4 1 1\n"));
+    g_autofree char *cut = report_of("cut", WORDS("maxcut", "square.txt"));
+    assert_contains(cut, "The weight of the cut is <b>4</b>");
+    write_table("x.csv", "a,b,c,d,e", "high");
+    g_autofree char *cca = report_of("cca", WORDS("scca", "x.csv", "x.csv"));
+    assert_contains(cca, "The two tables are linked");
+    assert_contains(cca, "id=\"figure-weights\"");
+}
+
 /* Weak linear edges have an mc of twice their Spearman correlation, from noise alone. */
 static void test_lines_are_not_called_nonlinear(void)
 {
@@ -108,8 +129,10 @@ static void test_switches(void)
     g_free(report_of("out", WORDS("pairs", "t.csv")));
     g_auto(Outcome) only =
         RUN("nmc", "pairs", "t.csv", "-o", "out", "--no-report", "--figures", "SVG");
+    g_assert_cmpint(only.status, ==, 0);
     g_assert_true(exists("out/figure-network.svg") && !exists("out/report.html"));
     g_auto(Outcome) off = RUN("nmc", "pairs", "t.csv", "-o", "out", "--no-report");
+    g_assert_cmpint(off.status, ==, 0);
     g_assert_true(exists("out/edges.tsv") && !exists("out/figure-network.svg"));
     g_auto(Outcome) wrong = RUN("nmc", "pairs", "t.csv", "-o", "out", "--figures", "svg,gif");
     g_assert_cmpint(wrong.status, ==, 2);
@@ -172,14 +195,46 @@ static void test_pipeline_repeats_the_run(void)
     assert_repeats(applied);
 }
 
+/* Six variables follow one factor, which shortens life, and six follow another. */
+static void test_modules(void)
+{
+    g_auto(Outcome) built = RUN("nmc", "inspect", "nmcmodules");
+    if (built.status != 0) {
+        g_test_skip("built without igraph");
+        return;
+    }
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) genes = g_string_new("id,a1,a2,a3,a4,a5,a6,b1,b2,b3,b4,b5,b6");
+    g_autoptr(GString) clinical = g_string_new("id,time,event");
+    for (int row = 0; row < 200; row++) {
+        const double factors[] = {random_normal(random), random_normal(random)};
+        g_string_append_printf(genes, "\ns%d", row);
+        for (int j = 0; j < 12; j++)
+            g_string_append_printf(genes, ",%f", factors[j / 6] + 0.4 * random_normal(random));
+        g_string_append_printf(clinical, "\ns%d,%f,%d", row,
+                               exp(random_normal(random) - factors[0]), row % 4 > 0);
+    }
+    g_free(scratch_file("genes.csv", genes->str));
+    g_free(scratch_file("clinical.csv", clinical->str));
+    g_autofree char *page = report_of(
+        "modules", WORDS("modules", "genes.csv", "--survival", "clinical.csv", "--min-size", "4"));
+    assert_contains(page, "Survival is associated with 1 of the 2 modules");
+    assert_contains(page, "among 200 samples with 150 events");
+    assert_contains(strstr(page, "id=\"figure-kaplan-meier\""), ">100</text>");
+    assert_contains(page, ">M2</text>");
+    assert_repeats(page);
+}
+
 int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
     g_test_add_func("/report/findings", test_findings);
+    g_test_add_func("/report/other-commands", test_other_commands);
     g_test_add_func("/report/lines-are-not-called-nonlinear", test_lines_are_not_called_nonlinear);
     g_test_add_func("/report/names-stay-text", test_names_stay_text);
     g_test_add_func("/report/switches", test_switches);
     g_test_add_func("/report/png-and-pdf", test_png_and_pdf);
     g_test_add_func("/report/pipeline-repeats-the-run", test_pipeline_repeats_the_run);
+    g_test_add_func("/report/modules", test_modules);
     return g_test_run();
 }

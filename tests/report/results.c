@@ -157,6 +157,8 @@ static void test_odd_numbers(void)
         {"pathways.tsv", NAMES("component", "pathway", "share")},
         {"path.tsv", NAMES("ridge", "held_out", "chosen")},
         {"nodes.tsv", NAMES("h1", "h2")},
+        {"row_scores.tsv", NAMES("component_1")},
+        {"column_scores.tsv", NAMES("component_1")},
     };
     for (guint32 seed = 0; seed < 60; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);

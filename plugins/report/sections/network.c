@@ -254,7 +254,7 @@ static void draw_legend(const Picture *picture, const int *groups, int n_groups)
 static void draw(Picture *picture)
 {
     const Sketch *sketch = picture->sketch;
-    g_autofree int *groups = g_new(int, sketch->n_nodes);
+    g_autofree int *groups = g_new0(int, sketch->n_nodes);
     int n_groups = 0;
     for (gsize i = 0; i < sketch->n_nodes; i++) {
         groups[i] = find_group(picture, i);

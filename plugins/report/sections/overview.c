@@ -56,6 +56,9 @@ static void add_tiles(Page *page, const Network *network)
         {"components", "component", "components"},
         {"replicated", "edge holds", "edges hold"},
         {"cut", "cut weight", "cut weight"},
+        {"rows", "row", "rows"},
+        {"columns", "column", "columns"},
+        {"total", "in all", "in all"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(facts); i++) {
         const double value = page_fact(page, facts[i][0]);

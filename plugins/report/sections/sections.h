@@ -15,6 +15,7 @@ void section_network(Page *page, const Network *network);
 void section_survival(Page *page, const Network *network);
 void section_modules(Page *page, const Network *network);
 void section_components(Page *page, const Network *network);
+void section_contingency(Page *page, const Network *network);
 void section_weights(Page *page, const Network *network);
 void section_edges(Page *page, const Network *network);
 void section_scatter(Page *page, const Network *network);

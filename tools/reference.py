@@ -108,7 +108,9 @@ def generate(launcher: Path) -> dict[str, str]:
     names = [term for term, _ in general.entries if term.split()[0] not in BUILT_IN]
     commands = {name: ask(launcher, name, "--help") for name in names}
     common = [entry for entry in commands["network"].entries if is_common(entry)]
-    elements = {name: ask(launcher, "inspect", name) for name, _ in ask(launcher, "inspect").entries}
+    elements = {
+        name: ask(launcher, "inspect", name) for name, _ in ask(launcher, "inspect").entries
+    }
     return {
         "docs/reference/commands.md": command_page(commands, common),
         "docs/reference/elements.md": element_page(elements),

@@ -78,6 +78,8 @@ def measure(folder: Path, data: Path | None) -> Measured:
         targets.append(Target(job, ours, peer, f"{extra:+.1%}", "≤ +5%", extra <= 0.05))
     start = time_start(folder) * 1000
     shown = f"{start:.0f} ms"
-    targets.append(Target("`nmc pairs` on the penguins", shown, "none", shown, "< 50 ms", start < 50))
+    targets.append(
+        Target("`nmc pairs` on the penguins", shown, "none", shown, "< 50 ms", start < 50)
+    )
     rows = [[name, f"{seconds * 1000:.2f} ms"] for name, seconds in small.items()]
     return Measured(targets, {"routes": markdown(["Route", "20 variables × 200 samples"], rows)})

@@ -351,7 +351,9 @@ def _define(name: str) -> Callable[..., Any]:
         word = key.replace("-", "_") + "_" * keyword.iskeyword(key)
         parameters.append(inspect.Parameter(word, inspect.Parameter.KEYWORD_ONLY, default=None))
         if key == "output":
-            lines.append("output: A folder to write the results and their report to; by default none")
+            lines.append(
+                "output: A folder to write the results and their report to; by default none"
+            )
         elif text := method.describe(key):
             lines.append(f"{word}: {text}")
     function.__doc__ = "\n".join(lines)

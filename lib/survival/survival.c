@@ -162,9 +162,14 @@ static NmcTable *find_scores(NmcValue *input, GError **error)
 {
     NmcTable *scores =
         NMC_IS_TABLE(input) ? NMC_TABLE(input) : nmc_parts_find_table(input, "scores");
-    if (!scores || nmc_parts_find_table(input, "survival")) {
+    if (nmc_parts_find_table(input, "survival")) {
+        nmc_error_set(error, NMC_ERROR_USAGE, "a result can be tested against survival only once");
+        return NULL;
+    }
+    if (!scores) {
         nmc_error_set(error, NMC_ERROR_USAGE,
-                      "there are no untested scores to test against survival; modules have them");
+                      "there are no scores to test against survival; they come from nmc modules, "
+                      "if it finds a module");
         return NULL;
     }
     for (gsize j = 0; j < nmc_table_get_n_columns(scores); j++) {

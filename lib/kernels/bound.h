@@ -78,7 +78,9 @@ INLINE void store_scores(float *scores, Floats square, Floats n, I32s unsure)
 {
     const Floats wider = 1.01F * square + 1e-7F;
     const Floats safe = floats_select((wider < 1) & ~unsure, wider, floats_of(1));
-    const Floats score = n * safe / (1 - (float)NMC_TEST_LIGHTNESS * safe);
+    const Floats fourth = (safe * safe) * (safe * safe);
+    const Floats score =
+        n * safe / (1 - (float)NMC_TEST_LIGHTNESS * safe - (float)NMC_TEST_STEEPNESS * fourth);
     memcpy(scores, &score, sizeof score);
 }
 

@@ -33,8 +33,10 @@ static const uint8_t nmc_test_functions[NMC_TEST_DIM][NMC_TEST_CELLS] = {
 static const double nmc_test_weights[NMC_TEST_DIM] = {1, 0.8770580193070292, 0.7453559924999299,
                                                       0.6324555320336759, 0.5423261445466404};
 
-/* With n rows and singular value s, the squared statistic is at most n·s²/(1 − this·s²). */
+/* With n rows, and y the squared singular value, the squared statistic is at most
+ * n·y/(1 − lightness·y − steepness·y⁴). */
 #define NMC_TEST_LIGHTNESS 0.4
+#define NMC_TEST_STEEPNESS 0.25
 
 #define NMC_SCREEN_MAX_LANES 64
 #define NMC_SCREEN_MAX_CELLS 32

@@ -14,7 +14,7 @@
 
 #define SAMPLES_PER_TASK 4000000 /* rows times samples: a few milliseconds */
 #define TALL_BLOCK 8             /* rows that share one chunk of a panel while it is in cache */
-#define TASKS_PER_SHARE 4        /* of one panel that go to one shard and rank, to pay for packing it */
+#define TASKS_PER_SHARE 4 /* of one panel that go to one shard and rank, to pay for packing it */
 
 /* Variables first to end, in the screen's order. They have one shape. */
 typedef struct {
@@ -159,7 +159,8 @@ static void arrange(NmcScreen *screen)
     for (gsize i = 0; i < n; i++) {
         const NmcLookup *test = basis->variables[i].test.lookup;
         screen->order[i] = i;
-        keys[i] = (basis->variables[i].regulator ? 0 : 1 << 11) | (is_screened(test) ? 0 : 1 << 10) |
+        keys[i] = (basis->variables[i].regulator ? 0 : 1 << 11) |
+                  (is_screened(test) ? 0 : 1 << 10) |
                   (nmc_basis_has_gaps(basis, &basis->variables[i]) ? 1 << 9 : 0) |
                   (test->smooth ? 1 << 8 : 0) | test->n_cells;
     }
@@ -342,15 +343,16 @@ static void screen_tile(gsize task, guint thread, gpointer data)
     }
     float scores[NMC_SCREEN_MAX_LANES];
     for (gsize lane = 0; lane < G_N_ELEMENTS(scores); lane++)
-        scores[lane] = (float)((double)screen->basis->n_samples / (1 - NMC_TEST_LIGHTNESS));
+        scores[lane] = (float)((double)screen->basis->n_samples /
+                               (1 - NMC_TEST_LIGHTNESS - NMC_TEST_STEEPNESS));
     for (gsize row = screened_end; row < end && !nmc_job_is_stopped(pass->job); row++)
         sift(screen, panel, row, scores, sieve);
     pass->drain(sieve, thread, pass->data);
 }
 
 /* One pass over this rank's share of @portion. @sieves has one for each of the job's threads. */
-gboolean nmc_screen_run(NmcScreen *screen, NmcPortion portion, NmcSieve *sieves, NmcDrainFunc drain, gpointer data,
-                        NmcJob *job, GError **error)
+gboolean nmc_screen_run(NmcScreen *screen, NmcPortion portion, NmcSieve *sieves, NmcDrainFunc drain,
+                        gpointer data, NmcJob *job, GError **error)
 {
     g_autofree Scratch *scratch = g_new0(Scratch, nmc_job_get_threads(job));
     Pass pass = {screen, portion, nmc_team_of(job), scratch, sieves, drain, data, job};

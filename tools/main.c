@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "address-space.h"
 #include "config.h"
 #include "console.h"
 #include "element.h"
@@ -130,7 +131,8 @@ static gboolean dispatch(GStrv words, GError **error)
         printf("nmc %s\n", NMC_VERSION);
         return TRUE;
     }
-    return plugins_start(handler != run_shipped, error) && handler(words, error);
+    return address_space_prepare(error) && plugins_start(handler != run_shipped, error) &&
+           handler(words, error);
 }
 
 /* Not in every build of OpenBLAS. */

@@ -1,6 +1,7 @@
 launcher = executable(
   'nmc',
   files(
+    'address-space.c',
     'command.c',
     'console.c',
     'inspect.c',

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <glib.h>
+
+gboolean address_space_prepare(GError **error);

@@ -111,14 +111,75 @@ INLINE int text_decimal(const char *start, const char *end, __m256i mark, double
     return 1;
 }
 
+INLINE __m256i text_less_one(__m256i lanes)
+{
+    return _mm256_sub_epi64(lanes, _mm256_set1_epi64x(1));
+}
+
+INLINE __m256i text_gather(const char *text, const int32_t *offsets)
+{
+    int64_t words[4];
+    for (int i = 0; i < 4; i++)
+        __builtin_memcpy(&words[i], text + offsets[i], sizeof *words);
+    return _mm256_set_epi64x(words[3], words[2], words[1], words[0]);
+}
+
+/* The same for four fields at once, one in each lane, if each has at most 8 bytes after its sign.
+ */
+INLINE int text_short_decimals(const char *text, const int32_t *ends, __m256i mark, double *values)
+{
+    const __m256i none = _mm256_setzero_si256();
+    const __m128i spans = _mm_sub_epi32(_mm_loadu_si128((const __m128i *)ends),
+                                        _mm_loadu_si128((const __m128i *)(ends - 1)));
+    if (_mm_movemask_epi8(_mm_cmpgt_epi32(spans, _mm_set1_epi32(10))))
+        return 0;
+    const __m256i bytes = text_gather(text - 8, ends);
+    const __m256i negative = _mm256_cmpeq_epi64(text_gather(text + 1, ends - 1) & 255, none + '-');
+    const __m256i spare = 9 - _mm256_cvtepi32_epi64(spans) - negative; /* bytes */
+    const __m256i inside = _mm256_sllv_epi64(~none, _mm256_slli_epi64(spare, 3));
+    const __m256i marks = _mm256_cmpeq_epi8(bytes, mark) & inside;
+    const __m256i figures = (bytes ^ _mm256_set1_epi8('0')) & inside & ~marks;
+    const __m256i has_mark = ~_mm256_cmpeq_epi64(marks, none);
+    const __m256i lowest = marks & ~text_less_one(marks);
+    const __m256i faults = _mm256_subs_epu8(figures, _mm256_set1_epi8(9)) |
+                           (marks ^ _mm256_sub_epi64(_mm256_slli_epi64(lowest, 8), lowest)) |
+                           _mm256_cmpeq_epi64(marks, inside);
+    if (!_mm256_testz_si256(faults, faults))
+        return 0;
+
+    const __m256i before = text_less_one(lowest) & has_mark;
+    const __m256i after = ~(before | marks);
+    __m256i sums = (figures & after) | _mm256_slli_epi64(figures & before, 8);
+    sums = _mm256_maddubs_epi16(sums, _mm256_set1_epi16(1 << 8 | 10));
+    sums = _mm256_madd_epi16(sums, _mm256_set1_epi32(1 << 16 | 100));
+    sums = _mm256_mul_epu32(sums, none + 10000) + _mm256_srli_epi64(sums, 32);
+    const __m256i evens = _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0);
+    const __m256i places = _mm256_sad_epu8(after & has_mark & _mm256_set1_epi8(1), none);
+    const __m256 powers =
+        _mm256_permutevar8x32_ps(_mm256_setr_ps(1, 1e1f, 1e2f, 1e3f, 1e4f, 1e5f, 1e6f, 1e7f),
+                                 _mm256_permutevar8x32_epi32(places, evens));
+    const __m256d sizes =
+        _mm256_cvtepi32_pd(_mm256_castsi256_si128(_mm256_permutevar8x32_epi32(sums, evens))) /
+        _mm256_cvtps_pd(_mm256_castps256_ps128(powers));
+    _mm256_storeu_pd(values,
+                     _mm256_or_pd(sizes, _mm256_castsi256_pd(_mm256_slli_epi64(negative, 63))));
+    return 1;
+}
+
 static size_t read_decimals(double *cells, uint32_t *others, const char *text, const int32_t *ends,
                             size_t n, char decimal)
 {
     const __m256i mark = _mm256_set1_epi8(decimal);
     size_t n_others = 0;
-    for (size_t f = 0; f < n; f++)
-        if (!text_decimal(text + ((ends - 1)[f] + 1), text + ends[f], mark, &cells[f]))
-            others[n_others++] = (uint32_t)f;
+    for (size_t first = 0; first < n; first += 4) {
+        /* The last four may overlap those before. */
+        const size_t group = first + 4 <= n ? first : n - 4;
+        if (n >= 4 && text_short_decimals(text, ends + group, mark, cells + group))
+            continue;
+        for (size_t f = first; f < first + 4 && f < n; f++)
+            if (!text_decimal(text + ((ends - 1)[f] + 1), text + ends[f], mark, &cells[f]))
+                others[n_others++] = (uint32_t)f;
+    }
     return n_others;
 }
 

@@ -9,10 +9,10 @@
 
 /* A batch's cells stay in the cache, but a wide one still fills whole cache lines of each column.
  */
-#define BATCH_CELLS ((gsize)1 << 18)
+#define BATCH_CELLS ((gsize)1 << 20)
 #define WIDE_BATCH_CELLS ((gsize)1 << 21)
 #define WIDE_BATCH_LINES 32
-#define MOST_LINES ((gsize)1 << 15)
+#define MOST_LINES ((gsize)1 << 16)
 #define FIRST_BYTES ((gsize)1 << 14)
 #define MOST_BYTES ((gsize)1 << 24)
 #define LONGEST_LINE ((gsize)1 << 28)
@@ -158,14 +158,17 @@ const char *nmc_batch_get_text(const NmcLine *line, double cell, gsize *length)
     return bits >> 48 == TEXT_TAG ? line->text + (guint32)bits : NULL;
 }
 
-static gboolean allocate(NmcBatch *batch, NmcJob *job, GError **error)
+static gboolean allocate(NmcBatch *batch, NmcSource *source, GError **error)
 {
     const gsize width = batch->width;
     const gsize wide_lines = CLAMP(WIDE_BATCH_CELLS / width, 1, WIDE_BATCH_LINES);
     batch->most_lines = CLAMP(BATCH_CELLS / width, wide_lines, MOST_LINES);
+    const double rest = nmc_source_estimate_rest(source);
+    if (rest > 0)
+        batch->most_lines = MIN(batch->most_lines, (gsize)(rest / 2 / (double)width) + 1);
     /* Aligned columns have many spaces, and quoted text has some separators. */
     batch->most_fields = (batch->separator == ' ' ? 12 : 1) * width + 1024;
-    const gsize n_threads = MIN(nmc_job_get_threads(job), batch->most_lines);
+    const gsize n_threads = MIN(nmc_job_get_threads(nmc_source_get_job(source)), batch->most_lines);
     g_free(batch->lines);
     return (batch->lines =
                 nmc_memory_try(batch->most_lines, sizeof(NmcLine), "the table", error)) &&
@@ -211,7 +214,7 @@ gboolean nmc_batch_next(NmcBatch *batch, NmcSource *source, GError **error)
         batch->lines = g_new(NmcLine, 1);
         batch->most_lines = 1;
     }
-    if (batch->width > 0 && !batch->cells && !allocate(batch, job, error))
+    if (batch->width > 0 && !batch->cells && !allocate(batch, source, error))
         return FALSE;
     /* Batches start small, since numbers are slow until one has shown the decimal mark. */
     const gsize line_size = batch->n_bytes / MAX(batch->n_lines, 1) + 1;

@@ -9,7 +9,7 @@
 #include "io/read/transpose.h"
 
 #define MAX_HEADER_BYTES 65536
-#define BLOCK_CELLS (1 << 18)
+#define BLOCK_CELLS (1 << 20)
 /* A block of a wide array still fills whole cache lines of each column. */
 #define WIDE_BLOCK_CELLS (1 << 21)
 #define WIDE_LINES 32

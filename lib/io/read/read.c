@@ -82,13 +82,11 @@ static gboolean is_named_as_date(NmcTable *table, gsize column)
     return n_digits >= 1 && n_digits <= 2 && g_strv_contains(months, name + n_digits);
 }
 
-static void note_contents(NmcTable *table, gboolean lenient, NmcJob *job)
+static void note_contents(NmcTable *table, NmcJob *job)
 {
     const char *const *names = nmc_table_get_names(table);
     if (nmc_table_get_ids(table) && !g_str_equal(nmc_table_get_id_heading(table), "sample"))
         nmc_job_note(job, "sample ids: %s", nmc_table_get_id_heading(table));
-    if (lenient)
-        return;
     note_names("categorical", names, is_categorical, table, job);
     note_names("names that a spreadsheet may have turned into dates", names, is_named_as_date,
                table, job);
@@ -109,14 +107,14 @@ static NmcValue *read_source(NmcSource *source, const char *name, const Settings
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
     NmcValue *value = nmc_read_value(source, types[settings->type], &options, remarks, error);
     NmcTable *table = NMC_IS_TABLE(value) ? NMC_TABLE(value) : NULL;
-    if (table)
-        nmc_job_note(job, "read %zu %s and %zu %s from %s", nmc_table_get_n_rows(table),
-                     options.lenient ? "rows" : "samples", nmc_table_get_n_columns(table),
-                     options.lenient ? "columns" : "variables", name);
+    const gboolean announced = table && !options.lenient;
+    if (announced)
+        nmc_job_note(job, "read %zu samples and %zu variables from %s", nmc_table_get_n_rows(table),
+                     nmc_table_get_n_columns(table), name);
     for (guint i = 0; value && i < remarks->len; i++)
         nmc_job_note(job, "%s", (const char *)remarks->pdata[i]);
-    if (table)
-        note_contents(table, options.lenient, job);
+    if (announced)
+        note_contents(table, job);
     return value;
 }
 

@@ -254,8 +254,15 @@ char *nmc_record_to_name(const char *field)
 {
     const char *bare = field + strspn(field, "'");
     const char *text = field + (bare > field && *bare && strchr("=+-@", *bare));
-    return g_strstrip(g_str_is_ascii(text) ? g_strdup(text)
-                                           : g_utf8_normalize(text, -1, G_NORMALIZE_NFC));
+    gsize length = 0;
+    guint8 bits = 0;
+    for (; text[length]; length++)
+        bits |= (guint8)text[length];
+    char *name =
+        bits < 0x80 ? g_memdup2(text, length + 1) : g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+    return length > 0 && (g_ascii_isspace(*text) || g_ascii_isspace(text[length - 1]))
+               ? g_strstrip(name)
+               : name;
 }
 
 /* Whether the field is a whole number from 0 up. */

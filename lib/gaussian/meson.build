@@ -1,8 +1,20 @@
 lib_sources += files(
   'correlation-matrix.c',
   'cut.c',
+  'edge-tests.c',
+  'estimate.c',
   'gaussian.c',
+  'graphical.c',
+  'lasso-part.c',
+  'lasso.c',
   'maxcut.c',
+  'neighbours.c',
+  'ordering.c',
+  'path.c',
   'samples.c',
+  'small-lasso.c',
+  'stability.c',
+  'transform.c',
+  'unlink.c',
 )
-operations += ['max_cut', 'gaussian']
+operations += ['max_cut', 'gaussian', 'transformer', 'graphical']

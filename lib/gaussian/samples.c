@@ -56,6 +56,7 @@ static gboolean add_columns(NmcSamples *self, NmcTable *table, NmcJob *job, GErr
             continue;
         }
         self->names[self->n_variables] = g_strdup(name);
+        self->columns[self->n_variables] = j;
         self->raw[self->n_variables] = column;
         self->n_present[self->n_variables++] = spread.count;
         self->gaps = self->gaps || spread.count < m;
@@ -78,6 +79,7 @@ NmcSamples *nmc_samples_new(NmcTable *table, NmcJob *job, GError **error)
     g_autoptr(NmcSamples) self = g_new0(NmcSamples, 1);
     self->n_samples = nmc_table_get_n_rows(table);
     self->names = g_new0(char *, n_columns + 1);
+    self->columns = g_new0(guint32, n_columns + 1);
     self->raw = g_new0(const double *, n_columns + 1);
     self->n_present = g_new0(gsize, n_columns + 1);
     self->values = nmc_memory_try(n_columns, self->n_samples * sizeof(double),
@@ -103,6 +105,7 @@ gsize nmc_samples_count_shared(const NmcSamples *self, gsize a, gsize b)
 void nmc_samples_free(NmcSamples *self)
 {
     g_strfreev(self->names);
+    g_free(self->columns);
     g_free(self->raw);
     g_free(self->n_present);
     g_free(self->values);

@@ -8,6 +8,7 @@ typedef struct {
     gsize n_variables;
     gsize n_samples;
     GStrv names;
+    guint32 *columns;   /* in the table */
     const double **raw; /* each variable's column in the table, which must outlive this */
     gsize *n_present;
     gboolean gaps;

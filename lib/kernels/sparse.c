@@ -1,6 +1,7 @@
 /* One table of sparse kernels. The build compiles this file once for each instruction set. */
 #include "kernels/sparse.h"
 
+#include "kernels/lasso.h"
 #include "kernels/relax.h"
 
 #if defined(NMC_KERNELS_AVX512)
@@ -15,4 +16,8 @@ const NmcSparseKernels TABLE = {
     .field = field_of,
     .relax = relax,
     .anneal = anneal,
+    .combine = combine,
+    .descend = descend,
+    .exceed = exceed,
+    .approach = approach,
 };

@@ -9,6 +9,8 @@
 /* Rows of floats are a multiple of this long, and are aligned to 64 bytes. */
 #define NMC_FLOAT_UNIT 16
 
+#define NMC_COMBINE_UNIT 8
+
 /* An annealing sweep reads its random numbers at random places in a table of this many, which has
  * NMC_FLOAT_UNIT more after them. */
 #define NMC_NOISE_SIZE 4096
@@ -38,6 +40,18 @@ typedef struct {
      * Returns whether any did. */
     bool (*anneal)(float *spins, const NmcSparse *matrix, float temperature, const float *noise,
                    uint64_t seed);
+
+    /* out = Σₖ weights[k] · rows[list[k]], over @width, a multiple of NMC_COMBINE_UNIT. */
+    void (*combine)(double *out, const double *rows, size_t stride, const uint32_t *list,
+                    const double *weights, size_t count, size_t width);
+    /* One pass of coordinate descent on ½βᵀGβ − sᵀβ + penalty·‖β‖₁, where G has a unit diagonal and
+     * @residual is s − Gβ. Both have padded rows. Returns the largest step. */
+    double (*descend)(double *beta, double *residual, const double *gram, size_t count,
+                      double penalty);
+    /* Lists the places where x and y differ by more than @limit, and returns their count. */
+    size_t (*exceed)(uint32_t *places, const double *x, const double *y, size_t n, double limit);
+    /* x += stretch · (goal − x). Returns the largest distance that there was between them. */
+    double (*approach)(double *x, const double *goal, double stretch, size_t n);
 } NmcSparseKernels;
 
 extern const NmcSparseKernels nmc_sparse_kernels_portable;

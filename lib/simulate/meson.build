@@ -1,4 +1,6 @@
 lib_sources += files(
+  'linked.c',
+  'score.c',
   'testsrc.c',
 )
-operations += ['test_src']
+operations += ['test_src', 'scorer']

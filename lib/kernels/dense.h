@@ -39,27 +39,6 @@ static void multiply(double *c, const double *a, size_t a_row, size_t a_step, co
     multiply_rows(c, a, a_row, a_step, b, rows, depth, width);
 }
 
-INLINE void scatter_rows(double *sums, const uint8_t *to, const double *values, const uint8_t *from,
-                         size_t n, size_t width)
-{
-#pragma GCC unroll 4
-    for (size_t s = 0; s < n; s++) {
-        Doubles *sum = (Doubles *)(sums + to[s] * width);
-        const Doubles *value = (const Doubles *)(values + from[s] * width);
-        for (size_t v = 0; v < width / DOUBLE_LANES; v++)
-            sum[v] += value[v];
-    }
-}
-
-static void scatter(double *sums, const uint8_t *to, const double *values, const uint8_t *from,
-                    size_t n, size_t width)
-{
-    if (width == NMC_ROW_UNIT)
-        scatter_rows(sums, to, values, from, n, NMC_ROW_UNIT);
-    else
-        scatter_rows(sums, to, values, from, n, width);
-}
-
 static double dot(const double *x, const double *y, size_t n)
 {
     Doubles sums[4] = {0};

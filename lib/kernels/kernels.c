@@ -23,7 +23,6 @@
 const NmcKernels TABLE = {
     .name = NAME,
     .multiply = multiply,
-    .scatter = scatter,
     .dot = dot,
     .dot_ranks = dot_ranks,
     .add_scaled = add_scaled,

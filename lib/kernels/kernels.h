@@ -95,9 +95,6 @@ typedef struct {
     /* c[r][…] = Σₖ a[r·a_row + k·a_step] · b[k][…], for rows of @width. */
     void (*multiply)(double *c, const double *a, size_t a_row, size_t a_step, const double *b,
                      size_t rows, size_t depth, size_t width);
-    /* sums[to[s]][…] += values[from[s]][…], for rows of @width. */
-    void (*scatter)(double *sums, const uint8_t *to, const double *values, const uint8_t *from,
-                    size_t n, size_t width);
     double (*dot)(const double *x, const double *y, size_t n);
     double (*dot_ranks)(const int32_t *x, const int32_t *y, size_t n);
     void (*add_scaled)(double *y, double scale, const double *x, size_t n);

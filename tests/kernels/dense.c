@@ -58,29 +58,6 @@ static void test_vectors(gconstpointer data)
     }
 }
 
-static void test_scatter(gconstpointer data)
-{
-    const NmcKernels *kernels = data;
-    g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    for (gsize trial = 0; trial < 30; trial++) {
-        const gsize n = sizes[trial % 10];
-        const gsize width = NMC_ROW_UNIT * (1 + trial / 10);
-        g_autofree double *values = random_matrix(random, 5, width);
-        g_autofree double *sums = random_matrix(random, 3, width);
-        g_autofree double *expected = g_memdup2(sums, 3 * width * sizeof *sums);
-        guint8 to[65];
-        guint8 from[65];
-        for (gsize s = 0; s < n; s++) {
-            to[s] = g_rand_int_range(random, 0, 3);
-            from[s] = g_rand_int_range(random, 0, 5);
-            for (gsize k = 0; k < width; k++)
-                expected[to[s] * width + k] += values[from[s] * width + k];
-        }
-        kernels->scatter(sums, to, values, from, n, width);
-        g_assert_cmpmem(sums, 3 * width * sizeof *sums, expected, 3 * width * sizeof *sums);
-    }
-}
-
 static void test_pull(gconstpointer data)
 {
     const NmcKernels *kernels = data;
@@ -192,7 +169,6 @@ int main(int argc, char **argv)
     for (const NmcKernels *const *kernels = nmc_kernels_list(); *kernels; kernels++) {
         add(*kernels, "multiply", test_multiply);
         add(*kernels, "vectors", test_vectors);
-        add(*kernels, "scatter", test_scatter);
         add(*kernels, "pull", test_pull);
         add(*kernels, "cells", test_cells);
         add(*kernels, "leading-vector", test_leading_vector);

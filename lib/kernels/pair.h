@@ -5,6 +5,7 @@
 #include "kernels/pair-kernels.h"
 #include "kernels/vector.h"
 
+#define UNIT_VECTORS (NMC_ROW_UNIT / DOUBLE_LANES)
 #define TABULATE_CHUNK 1024
 #define SHORTEST_RANK_RUN 128
 
@@ -22,27 +23,43 @@ static void tabulate_codes(uint32_t *table, const uint8_t *rows, const uint8_t *
     }
 }
 
-INLINE void accumulate_unit(double *sums, const uint8_t *to, const uint16_t *samples,
-                            const double *values, const uint8_t *from, size_t n, size_t width)
+/* A running sum is left in each sample's group, so that no step waits for a store or a branch. */
+INLINE void sum_unit(double *sums, NmcGroupedSamples grouped, const double *values,
+                     const uint8_t *codes, size_t width)
 {
-    Doubles running[NMC_ROW_UNIT / DOUBLE_LANES] = {0};
+    Doubles running[UNIT_VECTORS] = {0};
 #pragma GCC unroll 4
-    for (size_t i = 0; i < n; i++) {
-        const Doubles *value = (const Doubles *)(values + from[samples[i]] * width);
-        Doubles *sum = (Doubles *)(sums + to[i] * width);
+    for (size_t i = 0; i < grouped.count; i++) {
+        const Doubles *value = (const Doubles *)(values + codes[grouped.samples[i]] * width);
+        Doubles *sum = (Doubles *)(sums + grouped.groups[i] * width);
         UNROLL
-        for (size_t v = 0; v < NMC_ROW_UNIT / DOUBLE_LANES; v++)
+        for (size_t v = 0; v < UNIT_VECTORS; v++)
             sum[v] = running[v] += value[v];
     }
+    Doubles before[UNIT_VECTORS] = {0};
+    for (size_t g = 0; g < grouped.n_groups; g++) {
+        Doubles *sum = (Doubles *)(sums + g * width);
+        if (g == grouped.skipped)
+            continue;
+        UNROLL
+        for (size_t v = 0; v < UNIT_VECTORS; v++) {
+            const Doubles upto = sum[v];
+            sum[v] = upto - before[v];
+            before[v] = upto;
+        }
+    }
+    UNROLL
+    for (size_t v = 0; v < UNIT_VECTORS; v++)
+        ((Doubles *)(sums + grouped.skipped * width))[v] = -running[v];
 }
 
-static void accumulate_grouped(double *sums, const uint8_t *to, const uint16_t *samples,
-                               const double *values, const uint8_t *from, size_t n, size_t width)
+static void sum_groups(double *sums, const NmcGroupedSamples *grouped, const double *values,
+                       const uint8_t *codes, size_t width)
 {
     if (width == NMC_ROW_UNIT)
-        accumulate_unit(sums, to, samples, values, from, n, NMC_ROW_UNIT);
+        sum_unit(sums, *grouped, values, codes, NMC_ROW_UNIT);
     for (size_t left = 0; width > NMC_ROW_UNIT && left < width; left += NMC_ROW_UNIT)
-        accumulate_unit(sums + left, to, samples, values + left, from, n, width);
+        sum_unit(sums + left, *grouped, values + left, codes, width);
 }
 
 /* Runs whose sum fits in 32 bits multiply and add in one instruction. */
@@ -62,4 +79,4 @@ static double dot_short_ranks(const int16_t *x, const int16_t *y, size_t n)
     return (double)total;
 }
 
-static const NmcPairKernels pair_kernels = {tabulate_codes, accumulate_grouped, dot_short_ranks};
+static const NmcPairKernels pair_kernels = {tabulate_codes, sum_groups, dot_short_ranks};

@@ -1,2 +1,9 @@
-library_tests += ['pair/discretize', 'pair/law']
-portable_tests += ['pair/pairs']
+library_tests += [
+  'pair/calibration',
+  'pair/contingency',
+  'pair/discretize',
+  'pair/law',
+  'pair/ranking',
+  'pair/resample',
+]
+portable_tests += ['pair/pairs', 'pair/properties']

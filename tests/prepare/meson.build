@@ -1,0 +1,1 @@
+library_tests += ['prepare/adjust', 'prepare/select']

@@ -1,6 +1,7 @@
 /* A radix sort on each value's distance from a middling one, in single precision, which orders
  * nearly everything in three passes. Only the runs that it leaves equal are compared in full.
- * Samples at the middling value are not sorted at all, and in sparse data they are most. */
+ * Samples at the middling value are not sorted at all, and in sparse data they are most. A long
+ * column is first split into buckets that stay in cache. */
 #include "correlation/basis/ranking.h"
 
 #include <math.h>
@@ -9,9 +10,12 @@
 #include "core/sort.h"
 
 #define PASSES 3
-#define NARROW_DIGIT 8
-#define WIDE_DIGIT 11
-#define WIDE_FROM 4096 /* samples */
+#define DIGIT_BITS 8
+#define N_DIGITS (1 << DIGIT_BITS)
+#define SLOT_BITS 14 /* the leading bits of a key, which choose its bucket */
+#define N_SLOTS (1 << SLOT_BITS)
+#define N_BUCKETS 64
+#define BUCKETS_FROM 32768 /* samples */
 #define PROBES 7
 #define SHORT_RUN 16
 #define MIDDLE_KEY 0x80000000U
@@ -19,7 +23,7 @@
 gboolean nmc_ranking_init(NmcRanking *ranking, gsize n_samples, GError **error)
 {
     ranking->n_samples = n_samples;
-    ranking->buffer = nmc_memory_try(n_samples + 1, 2 * sizeof(guint64), "ranking", error);
+    ranking->buffer = nmc_memory_try(n_samples + 1, 3 * sizeof(guint64), "ranking", error);
     return ranking->buffer != NULL;
 }
 
@@ -54,22 +58,23 @@ static inline guint32 short_key(double value, double pivot)
     return bits ^ ((guint32)((gint32)bits >> 31) | MIDDLE_KEY);
 }
 
-/* Sorts by the top PASSES · @bits bits, from @items into @spare. */
-static inline void sort_digits(guint64 *restrict items, guint64 *restrict spare, gsize n,
-                               guint bits)
+static inline gsize digit_of(guint64 bits, guint pass)
 {
-    guint32 starts[PASSES << WIDE_DIGIT];
-    const gsize size = (gsize)1 << bits;
-    const guint lowest = 64 - PASSES * bits;
-    memset(starts, 0, PASSES * size * sizeof(guint32));
+    return (bits >> (pass * DIGIT_BITS)) & (N_DIGITS - 1);
+}
+
+/* Sorts @items into @spare, by the lowest PASSES digits of item >> @shift. */
+static void sort_digits(guint64 *restrict items, guint64 *restrict spare, gsize n, guint shift)
+{
+    guint32 starts[PASSES][N_DIGITS] = {0};
     for (gsize i = 0; i < n; i++)
         for (guint pass = 0; pass < PASSES; pass++)
-            starts[pass * size + ((items[i] >> (lowest + pass * bits)) & (size - 1))]++;
+            starts[pass][digit_of(items[i] >> shift, pass)]++;
     guint32 totals[PASSES] = {0};
-    for (gsize digit = 0; digit < size; digit++) {
+    for (gsize digit = 0; digit < N_DIGITS; digit++) {
         for (guint pass = 0; pass < PASSES; pass++) {
-            const guint32 here = starts[pass * size + digit];
-            starts[pass * size + digit] = totals[pass];
+            const guint32 here = starts[pass][digit];
+            starts[pass][digit] = totals[pass];
             totals[pass] += here;
         }
     }
@@ -77,11 +82,11 @@ static inline void sort_digits(guint64 *restrict items, guint64 *restrict spare,
     for (guint pass = 0; pass < PASSES; pass++) {
         const guint64 *from = pass % 2 == 0 ? items : spare;
         guint64 *to = pass % 2 == 0 ? spare : items;
-        guint32 *start = starts + pass * size;
+        const guint lowest = shift + pass * DIGIT_BITS;
 #pragma GCC unroll 4
         for (gsize i = 0; i < n; i++) {
             const guint64 item = from[i];
-            to[start[(item >> (lowest + pass * bits)) & (size - 1)]++] = item;
+            to[starts[pass][digit_of(item >> lowest, 0)]++] = item;
         }
     }
 }
@@ -158,38 +163,88 @@ static void place_items(NmcRanking *ranking, const guint64 *items, gsize count, 
     }
 }
 
+/* Items that are together in the order, and whose keys are below 2^width. */
+typedef struct {
+    guint64 *items;
+    gsize first; /* the number of items that come before them */
+    gsize count;
+    guint width;
+} Bucket;
+
+/* The @n_tied samples at the pivot come after the first @n_below items. */
+static void sort_bucket(NmcRanking *ranking, Bucket bucket, guint64 *spare, gsize n_below,
+                        gsize n_tied)
+{
+    const guint shift = 32 + MAX(bucket.width, PASSES * DIGIT_BITS) - PASSES * DIGIT_BITS;
+    sort_digits(bucket.items, spare, bucket.count, shift);
+    const gsize below = CLAMP(n_below, bucket.first, bucket.first + bucket.count) - bucket.first;
+    place_items(ranking, spare, below, bucket.first, shift);
+    place_items(ranking, spare + below, bucket.count - below, bucket.first + below + n_tied, shift);
+}
+
+/* Moves @items into buckets of about equal count in @room, each with its lowest key taken off.
+ * Returns how many there are. */
+static gsize fill_buckets(Bucket *buckets, const guint64 *items, gsize count, guint64 *room)
+{
+    g_autofree guint32 *slots = g_new0(guint32, N_SLOTS);
+    for (gsize i = 0; i < count; i++)
+        slots[items[i] >> (64 - SLOT_BITS)]++;
+    guint64 *next[N_BUCKETS];
+    guint64 lowest[N_BUCKETS];
+    gsize n_buckets = 0;
+    for (gsize slot = 0, placed = 0; slot < N_SLOTS; slot++) {
+        if (slots[slot] == 0)
+            continue;
+        if (placed * N_BUCKETS >= n_buckets * count) {
+            next[n_buckets] = room + placed;
+            lowest[n_buckets] = (guint64)slot << (64 - SLOT_BITS);
+            buckets[n_buckets++] = (Bucket){room + placed, placed, 0, 0};
+        }
+        Bucket *last = &buckets[n_buckets - 1];
+        last->count += slots[slot];
+        last->width =
+            32 - SLOT_BITS + g_bit_storage(slot - (lowest[n_buckets - 1] >> (64 - SLOT_BITS)));
+        placed += slots[slot];
+        slots[slot] = n_buckets - 1;
+    }
+    for (gsize i = 0; i < count; i++) {
+        const guint32 bucket = slots[items[i] >> (64 - SLOT_BITS)];
+        *next[bucket]++ = items[i] - lowest[bucket];
+    }
+    return n_buckets;
+}
+
 void nmc_ranking_sort(NmcRanking *ranking, const double *values)
 {
     const gsize n_samples = ranking->n_samples;
     guint64 *items = ranking->buffer;
-    guint64 *sorted = items + n_samples + 1;
+    guint64 *room = items + n_samples + 1;
+    guint64 *spare = room + n_samples + 1;
     const double pivot = find_pivot(values, n_samples);
     gsize count = 0;
     gsize n_below = 0;
     gsize n_tied = 0;
-    /* The pivot's samples wait at the far end, which the others do not reach. */
+    /* The pivot's samples wait at the far end of the room, which the others do not reach. */
     for (gsize s = 0; s < n_samples; s++) {
-        items[count] = (guint64)short_key(values[s], pivot) << 32 | s;
-        sorted[n_samples - n_tied] = s;
-        n_below += values[s] < pivot;
-        n_tied += values[s] == pivot;
-        count += islessgreater(values[s], pivot);
+        const double value = values[s];
+        items[count] = (guint64)short_key(value, pivot) << 32 | s;
+        room[n_samples - n_tied] = s;
+        n_below += value < pivot;
+        n_tied += value == pivot;
+        count += islessgreater(value, pivot);
     }
-    const gboolean wide = count >= WIDE_FROM;
-    if (wide)
-        sort_digits(items, sorted, count, WIDE_DIGIT);
-    else
-        sort_digits(items, sorted, count, NARROW_DIGIT);
 
     ranking->values = values;
     ranking->n_present = ranking->n_distinct = count + n_tied;
     ranking->order = (guint32 *)items;
     ranking->mid_ranks = ranking->order + n_samples;
-    const guint shift = wide ? 32 : 64 - PASSES * NARROW_DIGIT;
-    place_items(ranking, sorted, n_below, 0, shift);
-    place_items(ranking, sorted + n_below, count - n_below, n_below + n_tied, shift);
+    Bucket buckets[N_BUCKETS];
+    buckets[0] = (Bucket){items, 0, count, 32};
+    const gsize n_buckets = count < BUCKETS_FROM ? 1 : fill_buckets(buckets, items, count, room);
+    for (gsize b = 0; b < n_buckets; b++)
+        sort_bucket(ranking, buckets[b], spare, n_below, n_tied);
     for (gsize i = 0; i < n_tied; i++)
-        ranking->order[n_below + i] = (guint32)sorted[n_samples - i];
+        ranking->order[n_below + i] = (guint32)room[n_samples - i];
     if (n_tied > 0)
         mark_tie(ranking, n_below, n_below + n_tied);
 }

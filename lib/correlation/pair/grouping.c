@@ -76,27 +76,14 @@ void nmc_groupings_sum(NmcGroupings *self, gsize variable, const NmcCoding *othe
     if (grouping->variable != own)
         list_samples(grouping, own, n_samples);
     const gsize n_missing = n_samples - own->n_present;
-    const gsize n = grouping->n_listed - (centred_on_present ? n_missing : 0);
-    const gsize stride = other->lookup->stride;
-    nmc_kernels()->pairs->accumulate(sums, grouping->codes, grouping->samples,
-                                     other->lookup->values, other->codes, n, stride);
-
-    /* From running sums to each cell's own. No cell of a full basis is empty. */
-    const gsize n_cells = own->full.lookup->n_cells;
-    for (gsize left = 0; left < stride; left += NMC_ROW_UNIT) {
-        double before[NMC_ROW_UNIT] = {0};
-        double *unit = sums + left;
-        for (gsize c = 0; c < n_cells; c++) {
-            if (c == grouping->skipped)
-                continue;
-            for (gsize k = 0; k < NMC_ROW_UNIT; k++) {
-                const double running = unit[c * stride + k];
-                unit[c * stride + k] = running - before[k];
-                before[k] = running;
-            }
-        }
-        for (gsize k = 0; k < NMC_ROW_UNIT; k++)
-            unit[grouping->skipped * stride + k] =
-                n_missing > 0 && !centred_on_present ? -unit[n_cells * stride + k] : -before[k];
-    }
+    const gboolean with_missing = n_missing > 0 && !centred_on_present;
+    const NmcGroupedSamples grouped = {
+        .samples = grouping->samples,
+        .groups = grouping->codes,
+        .count = grouping->n_listed - (with_missing ? 0 : n_missing),
+        .n_groups = own->full.lookup->n_cells + with_missing,
+        .skipped = grouping->skipped,
+    };
+    nmc_kernels()->pairs->sum_groups(sums, &grouped, other->lookup->values, other->codes,
+                                     other->lookup->stride);
 }

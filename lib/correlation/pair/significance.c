@@ -63,6 +63,7 @@ typedef struct {
     double jump;    /* the size of the steps of two Poisson counts, one up and one down */
     double balance; /* from 0, if they are equally frequent, to 1, if all steps are up */
     double lightness;
+    double steepness; /* what is added to it as the statistic nears 1 */
 } Tail;
 
 /* The counts' difference has the third and fourth cumulants of the permutation law. */
@@ -70,12 +71,13 @@ static Tail find_tail(const NmcEvidence *evidence, gboolean levels)
 {
     const Moments a = find_moments(&evidence->sides[0], evidence->n);
     const Moments b = find_moments(&evidence->sides[1], evidence->n);
+    const gboolean smooth = evidence->sides[0].lookup->smooth && evidence->sides[1].lookup->smooth;
     const double third = MAX(a.skewness * b.skewness, 0);
     const double fourth = a.excess * b.excess - 6;
     const double jump = sqrt(MAX(fourth, third * third));
     const double lightness = CLAMP((third * third - fourth) / 12, 0, MAX_LIGHTNESS);
     return (Tail){a.length * b.length, jump, jump > 0 ? MIN(third / jump, 1) : 0,
-                  lightness * (levels ? LEVELS_LIGHTNESS : 1)};
+                  lightness * (levels ? LEVELS_LIGHTNESS : 1), smooth ? NMC_TEST_STEEPNESS : 0};
 }
 
 /* The counts' rate of large deviations over the Gaussian one, @x steps per sample from the mean. */
@@ -98,8 +100,10 @@ static Factors factors_at(const Tail *tail, double value)
     const double correlation = MIN(value / tail->lengths, 1);
     const double x = correlation * tail->jump;
     const double fading = 1 + LIGHT_FADING * x;
-    return (Factors){heavy_factor(x, tail->balance),
-                     fading / (fading - tail->lightness * correlation * correlation)};
+    const double fourth = value * value * value * value;
+    const double bounded =
+        tail->lightness * correlation * correlation + tail->steepness * fourth * fourth;
+    return (Factors){heavy_factor(x, tail->balance), fading / MAX(fading - bounded, 0.1)};
 }
 
 static gboolean has_equal_counts(const NmcLookup *lookup)
@@ -145,7 +149,7 @@ static double log_chance_of_table(const NmcEvidence *evidence)
     return MIN(sum, 0);
 }
 
-/* The logarithm of p. It is never below what NMC_TEST_LIGHTNESS promises to the screen.
+/* The logarithm of p. It is never below the bound that kernels.h promises to the screen.
  *
  * The factors describe one fixed pair of transforms. But the test takes the best of many, and
  * whichever it finds, a typical best is not rare. So most of what they change within the body of
@@ -164,7 +168,8 @@ double nmc_significance_log_p(const NmcEvidence *evidence)
     const double refund = HEAVY_REFUND * (1 - near.heavy) -
                           (levels ? LEVELS_REFUND : LIGHT_REFUND) * near.heavy * (near.light - 1);
     const double square = value * value * far.heavy * far.light + body * body * refund;
-    const double most = value * value / (1 - NMC_TEST_LIGHTNESS * value * value);
+    const double y = value * value;
+    const double most = y / (1 - NMC_TEST_LIGHTNESS * y - NMC_TEST_STEEPNESS * y * y * y * y);
     const double log_p =
         nmc_law_log_p(evidence->law, MIN((n - 1) * square, n * most) * evidence->free_share);
     if (!levels || a->n_cells * b->n_cells > SMALL_TABLE)

@@ -22,7 +22,7 @@ static double draw_cell(GRand *random, Effect effect, double level, double noise
     case EFFECT_COUNTS:
         return floor(exp(level + noise - 1));
     case EFFECT_DROPOUT:
-        return level + random_normal(random) < 0 ? 0 : exp(noise);
+        return level + noise + random_normal(random) / 2 < 0 ? 0 : exp(noise);
     default:
         return level + random_normal(random) < -1 ? NAN : 3 * level + noise;
     }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "cca/classical.h"
+#include "cca/doubts.h"
 #include "cca/output.h"
 #include "core/blas.h"
 #include "core/distribution.h"
@@ -52,19 +53,32 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
     if (!views)
         return NULL;
     g_auto(NmcClassical) classical = nmc_classical_new(views, settings->ridge);
+    const gboolean has_wilks =
+        settings->ridge == 0 && settings->common.transform != NMC_CCA_TRANSFORM_NMC;
+    const char *doubt = !has_wilks          ? NULL
+                        : views->share_gaps ? "the same samples have gaps in both tables"
+                        : nmc_views_have_heavy_tails(views) ? "both tables have heavy tails"
+                                                            : NULL;
+    classical.method.has_own_test = has_wilks && !doubt;
     g_auto(NmcAnalysis) analysis = {0};
     if (!nmc_analysis_run(&analysis, &classical.method, error))
         return NULL;
-    if (!classical.method.has_own_test)
+    if (!has_wilks)
         return (NmcValue *)nmc_cca_output(&analysis, NULL, 0, error);
+    if (doubt)
+        nmc_job_note(job,
+                     "%s, so p is from held-out or permuted samples, and not from Wilks's lambda",
+                     doubt);
 
     const gsize count = analysis.learner.fit.n_components;
     g_autofree double *wilks = g_new(double, count);
     g_autofree double *bartlett = g_new(double, count);
-    analysis.p = g_new(double, count);
+    if (!doubt)
+        analysis.p = g_new(double, count);
     for (gsize k = 0; k < count; k++) {
         const Test test = test_from(&classical, k);
-        analysis.p[k] = fmax(test.rao, k > 0 ? analysis.p[k - 1] : 0);
+        if (!doubt)
+            analysis.p[k] = fmax(test.rao, k > 0 ? analysis.p[k - 1] : 0);
         wilks[k] = test.wilks;
         bartlett[k] = test.bartlett;
     }

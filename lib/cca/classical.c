@@ -232,7 +232,7 @@ NmcClassical nmc_classical_new(const NmcViews *views, double ridge)
         .method = {
             .views = views,
             .ladders = {nmc_ladder_new("ridge", ridge, rungs, G_N_ELEMENTS(rungs), 6)},
-            .has_own_test = ridge == 0 && views->settings->transform != NMC_CCA_TRANSFORM_NMC,
+
             .prepare = prepare,
             .fit = fit,
             .release = (GDestroyNotify)nmc_correlations_unref,

@@ -75,6 +75,15 @@ static void find_ranks(const NmcViews *views, gsize side, NmcRows rows, const do
         ranks[order[rank]] = (double)rank - (double)(rows.n - 1) / 2;
 }
 
+/* Samples with many gaps have middle ranks in both views, which raises the product's variance. */
+static double inflation(const double *x, const double *y, gsize n)
+{
+    double sum = 0;
+    for (gsize i = 0; i < n; i++)
+        sum += x[i] * x[i] * y[i] * y[i];
+    return fmax(n * sum / pow(nmc_kernels()->dot(x, x, n), 2), 1);
+}
+
 /* Takes out of each later score the multiple of this pair that explains its covariance with the
  * pair. What is left is uncorrelated unless the views share a further dimension. */
 static void eliminate(double *x, double *y, gsize n, gsize n_later)
@@ -108,7 +117,9 @@ void nmc_folds_judge(const NmcLearner *learner, NmcRows test, NmcHeldOut *held_o
             continue;
         find_ranks(views, 0, test, x + k * n, ranks);
         find_ranks(views, 1, test, y + k * n, ranks + n);
-        held_out[k].z = nmc_cosine(ranks, ranks + n, n) * sqrt(degrees - k);
+        held_out[k].z =
+            nmc_cosine(ranks, ranks + n, n) *
+            sqrt((double)(degrees - k) / (views->share_gaps ? inflation(ranks, ranks + n, n) : 1));
         eliminate(x + k * n, y + k * n, n, count - k - 1);
     }
 }

@@ -1,8 +1,9 @@
 /* Under the L1 bound alone, most products stay far below the threshold from step to step. Only
- * those that may have reached it are computed. The last step of a fit computes all, so a wrong
- * guess costs time and never the solution. */
+ * those that may have reached it are computed. The last step of the final fit computes all, so a
+ * wrong guess costs time and never the solution. */
 #include "cca/half-step.h"
 
+#include <cblas.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,6 +11,8 @@
 
 /* Over a shorter move of the score, rounding would decide the slope. */
 #define MIN_DRIFT 1e-4
+#define ROUNDING 5e-7 /* of a product, in single precision */
+#define MAX_NOISE 1e-3
 
 void nmc_half_step_init(NmcHalfStep *self, const NmcMatrix *matrix, const guint32 *all,
                         const NmcStructure *structure, NmcViewPenalties penalties)
@@ -56,6 +59,15 @@ static double drift_from_anchor(const NmcHalfStep *self, const float *score)
     return sqrt(squares);
 }
 
+/* Weights are small differences of large products, which magnifies their rounding. */
+static void normalise(NmcHalfStep *self, double *weights, gsize count)
+{
+    const double length = nmc_threshold_normalise(weights, count, self->bound);
+    self->noise = self->threshold > 0
+                      ? fmin(ROUNDING * self->threshold * self->bound / length, MAX_NOISE)
+                      : 0;
+}
+
 static void step_on_all(NmcHalfStep *self, const float *score, double tolerance)
 {
     const gsize p = self->matrix->n_columns;
@@ -82,7 +94,7 @@ static void step_on_all(NmcHalfStep *self, const float *score, double tolerance)
         self->penalty = nmc_selector_step(self->selector, field, tolerance, self->weights);
     self->threshold = nmc_threshold(self->selector ? self->weights : field, NULL, p, self->bound,
                                     self->threshold, self->weights);
-    nmc_threshold_normalise(self->weights, p, self->bound);
+    normalise(self, self->weights, p);
 }
 
 /* Returns FALSE if it is time to try every column again. */
@@ -108,7 +120,7 @@ static gboolean step_on_likely(NmcHalfStep *self, const float *score)
     if (threshold < floor)
         return FALSE;
     self->threshold = threshold;
-    nmc_threshold_normalise(values, count, self->bound);
+    normalise(self, values, count);
     memset(self->weights, 0, p * sizeof(double));
     for (gsize i = 0; i < count; i++) {
         self->weights[self->list[i]] = values[i];
@@ -117,8 +129,8 @@ static gboolean step_on_likely(NmcHalfStep *self, const float *score)
     return TRUE;
 }
 
-/* Updates the weights, on every column if @exact. Returns how far they moved. @tolerance is for the
- * inner iteration of a structured penalty. */
+/* Updates the weights, on every column if @exact. Returns how far they moved, beyond rounding.
+ * @tolerance is for the inner iteration of a structured penalty. */
 double nmc_half_step_run(NmcHalfStep *self, const float *score, double tolerance, gboolean exact)
 {
     double *previous = self->weights;
@@ -131,7 +143,7 @@ double nmc_half_step_run(NmcHalfStep *self, const float *score, double tolerance
 #pragma omp simd reduction(+ : squares)
     for (gsize j = 0; j < self->matrix->n_columns; j++)
         squares += (self->weights[j] - previous[j]) * (self->weights[j] - previous[j]);
-    return sqrt(squares);
+    return sqrt(squares) - self->noise;
 }
 
 /* The view's @score under any @weights. */
@@ -143,4 +155,13 @@ void nmc_half_step_score(const NmcHalfStep *self, double *weights, float *score)
         count += weights[j] != 0;
     }
     nmc_matrix_multiply(self->matrix, (NmcColumnList){count, self->list}, NULL, weights, score);
+}
+
+/* The product of the weights with the field of the other view's @score. */
+double nmc_half_step_objective(const NmcHalfStep *self, const float *score)
+{
+    g_autofree float *own = nmc_matrix_new_vector(self->matrix);
+    nmc_half_step_score(self, self->weights, own);
+    return cblas_dsdot((int)self->matrix->n_rows, own, 1, score, 1) -
+           cblas_ddot((int)self->matrix->n_columns, self->weights, 1, self->deflation, 1);
 }

@@ -20,6 +20,7 @@ typedef struct {
     NmcSelector *selector;
     double penalty; /* their C, in the last step */
     double threshold;
+    double noise; /* how far rounding alone can move the weights */
 
     double *weights;
     double *previous;  /* the weights before the last step */
@@ -39,4 +40,5 @@ void nmc_half_step_init(NmcHalfStep *self, const NmcMatrix *matrix, const guint3
                         const NmcStructure *structure, NmcViewPenalties penalties);
 void nmc_half_step_clear(NmcHalfStep *self);
 double nmc_half_step_run(NmcHalfStep *self, const float *score, double tolerance, gboolean exact);
+double nmc_half_step_objective(const NmcHalfStep *self, const float *score);
 void nmc_half_step_score(const NmcHalfStep *self, double *weights, float *score);

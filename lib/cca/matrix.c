@@ -9,26 +9,32 @@
 #define CELLS_PER_TASK (1 << 19)
 #define MIN_COLUMNS_PER_TASK 64
 /* When a call does both products, this many columns stay in the cache between them. */
-#define COLUMNS_IN_CACHE 8
+#define COLUMNS_IN_CACHE 64
 
 /* The cells are not set. */
 gboolean nmc_matrix_allocate(NmcMatrix *self, gsize n_rows, gsize n_columns, NmcJob *job,
                              GError **error)
 {
-    *self = (NmcMatrix){job, n_rows, nmc_column_stride(n_rows), n_columns, NULL};
+    *self = (NmcMatrix){job, n_rows, nmc_column_stride(n_rows), n_columns, NULL, FALSE};
     self->cells =
         nmc_memory_try(n_columns, self->stride * sizeof(float), "the standardised table", error);
     return self->cells != NULL;
 }
 
 /* As nmc_training_fill() writes it. */
-gboolean nmc_matrix_of_view(NmcMatrix *self, NmcTraining *training, gsize side, GError **error)
+gboolean nmc_matrix_of_view(NmcMatrix *self, NmcTraining *training, gsize side, gboolean packed,
+                            GError **error)
 {
     const NmcViews *views = training->views;
-    return nmc_matrix_allocate(self, training->rows.n, views->sides[side].n_variables, views->job,
-                               error) &&
-           nmc_training_fill(training, side, (NmcDestination){self->cells, NULL, self->stride},
-                             error);
+    const gsize n = training->rows.n;
+    if (!nmc_matrix_allocate(self, packed ? (n + 1) / 2 : n, views->sides[side].n_variables,
+                             views->job, error))
+        return FALSE;
+    self->n_rows = n;
+    self->stride *= packed ? 2 : 1;
+    self->packed = packed;
+    return nmc_training_fill(
+        training, side, (NmcDestination){.floats = {self->cells, self->stride, packed}}, error);
 }
 
 void nmc_matrix_clear(NmcMatrix *self)
@@ -57,16 +63,16 @@ static void multiply_part(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
     const NmcMatrix *matrix = product->matrix;
     const NmcColumnKernels *kernels = nmc_kernels()->columns;
     const gsize end = MIN((task + 1) * product->per_task, product->list.count);
+    const NmcColumns cells = {matrix->cells, matrix->stride, matrix->packed};
     const gsize step = product->in && product->out ? COLUMNS_IN_CACHE : product->per_task;
     for (gsize first = task * product->per_task; first < end; first += step) {
         const guint32 *columns = product->list.columns + first;
         const gsize count = MIN(step, end - first);
         if (product->in)
-            kernels->dots(product->values, matrix->cells, matrix->stride, columns, count,
-                          product->in);
+            kernels->dots(product->values, cells, columns, count, product->in);
         if (product->out)
-            kernels->combine(product->out + task * matrix->stride, matrix->cells, matrix->stride,
-                             columns, count, product->values);
+            kernels->combine(product->out + task * matrix->stride, cells, columns, count,
+                             product->values);
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     gsize stride; /* of a column, and the length of every vector of floats that meets one */
     gsize n_columns;
     float *cells;
+    gboolean packed; /* as NmcColumns says */
 } NmcMatrix;
 
 typedef struct {
@@ -19,7 +20,8 @@ typedef struct {
 
 gboolean nmc_matrix_allocate(NmcMatrix *self, gsize n_rows, gsize n_columns, NmcJob *job,
                              GError **error);
-gboolean nmc_matrix_of_view(NmcMatrix *self, NmcTraining *training, gsize side, GError **error);
+gboolean nmc_matrix_of_view(NmcMatrix *self, NmcTraining *training, gsize side, gboolean packed,
+                            GError **error);
 void nmc_matrix_clear(NmcMatrix *self);
 float *nmc_matrix_new_vector(const NmcMatrix *self);
 void nmc_matrix_multiply(const NmcMatrix *self, NmcColumnList list, const float *in, double *values,

@@ -122,7 +122,7 @@ NmcCorrelations *nmc_correlations_new(NmcTraining *training, GError **error)
     for (gsize side = 0; side < 2; side++) {
         NmcViewMoments *view = &self->sides[side];
         if (!allocate_carrier(self, side, error) ||
-            !nmc_training_fill(training, side, (NmcDestination){NULL, view->carrier, n}, error) ||
+            !nmc_training_fill(training, side, (NmcDestination){.doubles = view->carrier}, error) ||
             (view->dim > n && !narrow(view, n, view->dim, error)))
             return NULL;
     }

@@ -2,8 +2,6 @@
  * search starts from, and a transform is the rank: nothing is chosen by the true pairing. */
 #include "cca/permute.h"
 
-#include <math.h>
-
 #include "core/sort.h"
 #include "prepare/row-order.h"
 
@@ -15,23 +13,10 @@
 #define ENOUGH 10
 #define BATCH 20
 
-static gboolean has_gaps(const NmcViews *views, gsize side)
-{
-    const NmcView *view = &views->sides[side];
-    for (gsize j = 0; j < view->n_variables; j++) {
-        const double *column = nmc_table_get_column(view->table, view->columns[j]);
-        for (gsize s = 0; s < views->n_samples; s++)
-            if (isnan(column[s]))
-                return TRUE;
-    }
-    return FALSE;
-}
-
 /* Adjusted samples cannot be exchanged, and gaps that the views share would count as a link. */
 gboolean nmc_permute_applies(const NmcViews *views)
 {
-    return views->n_samples <= MAX_SAMPLES && views->spent == 0 &&
-           !(has_gaps(views, 0) && has_gaps(views, 1));
+    return views->n_samples <= MAX_SAMPLES && views->spent == 0 && !views->share_gaps;
 }
 
 typedef struct {

@@ -1,9 +1,13 @@
 /* Sparse, graph-structured and pathway-selecting canonical correlation analysis. */
 #include "cca/output.h"
 #include "cca/ranking.h"
+#include "cca/search.h"
 #include "cca/sparse.h"
 #include "core/blas.h"
 #include "operations.h"
+
+/* All pairs of a larger study take longer than the rest of its analysis. */
+#define MAX_PRODUCTS 1e10
 
 typedef struct {
     NmcCcaSettings common;
@@ -14,6 +18,11 @@ typedef struct {
     } penalty;
     int covariance; /* bit 0 for X, and bit 1 for Y */
     int neighbours;
+    enum {
+        START_AUTO,
+        START_SVD,
+        START_BEST
+    } start;
 } Settings;
 
 #define OR_AUTO "; auto chooses by cross-validation"
@@ -35,6 +44,9 @@ static const NmcParam params[] = {
                      "Tables whose graph is learnt from their own correlations"),
     NMC_PARAM_INT("neighbours", neighbours, 1, 1000, 10,
                   "Edges from each variable in such a graph"),
+    NMC_PARAM_CHOICE("start", start, "auto|svd|best",
+                     "Start from the singular vectors as PMA does, or also from the strongest "
+                     "pairs and keep the better; auto is best when only L1 bounds are chosen"),
     NMC_CCA_PARAMS,
 };
 
@@ -77,6 +89,19 @@ static gboolean check_knowledge(const Settings *settings, const NmcKnowledge kno
     return TRUE;
 }
 
+/* With its penalties given, the fit is PMA's. Structured fits are not compared, as their objectives
+ * leave out the penalty. */
+static gboolean wants_two_starts(const Settings *settings, const NmcSparse *sparse)
+{
+    if (settings->start != START_AUTO)
+        return settings->start == START_BEST;
+    const NmcViews *views = sparse->method.views;
+    for (gsize side = 0; side < 2; side++)
+        if (sparse->structures[side]->laplacian || sparse->structures[side]->selecting)
+            return FALSE;
+    return nmc_search_is_needed(&sparse->method) && nmc_views_count_products(views) <= MAX_PRODUCTS;
+}
+
 static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, GError **error)
 {
     const Settings *settings = data;
@@ -93,6 +118,8 @@ static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, G
         !nmc_structure_init(&y, views, 1, known[1], error))
         return NULL;
     g_auto(NmcSparse) sparse = nmc_sparse_new(views, &x, &y, settings->given);
+    sparse.two_starts = wants_two_starts(settings, &sparse);
+    nmc_job_record(job, "start", g_variant_new_string(sparse.two_starts ? "best" : "svd"));
     g_auto(NmcAnalysis) analysis = {0};
     if (!nmc_analysis_run(&analysis, &sparse.method, error))
         return NULL;

@@ -1,5 +1,5 @@
-/* A full grid of up to five penalties is out of reach. The search tries every other rung of each
- * ladder in turn, and then climbs by single rungs. */
+/* A full grid of up to five penalties is out of reach. The search goes down the first two ladders
+ * together, tries every other rung of each ladder in turn, and then climbs by single rungs. */
 #include "cca/search.h"
 
 #include <math.h>
@@ -96,6 +96,14 @@ static void vary(Search *search, gsize penalty, gsize rung)
 static void climb(Search *search)
 {
     const NmcLadder *ladders = search->method->ladders;
+    /* A link of a few variables shows only when both views are sparse. */
+    NmcPathPoint point = *point_at(search, 0);
+    for (gsize third = 1; third <= 3; third++) {
+        for (gsize i = 0; i < 2 && ladders[1].n_rungs > 1; i++)
+            point.rungs[i] =
+                ladders[i].start + (ladders[i].n_rungs - 1 - ladders[i].start) * third / 3;
+        visit(search, point);
+    }
     for (gsize i = 0; i < NMC_MAX_PENALTIES; i++)
         for (gsize rung = ladders[i].start % 2; rung < ladders[i].n_rungs; rung += 2)
             vary(search, i, rung);

@@ -135,10 +135,12 @@ static void change_basis(const NmcSelector *self, const Group *group, gboolean t
         memset(self->floats + stride - NMC_COLUMN_UNIT, 0, NMC_COLUMN_UNIT * sizeof(float));
         for (gsize i = 0; i < n; i++)
             self->floats[i] = (float)from[i];
-        kernels->dots(to, group->pathway->modes, stride, self->all, n, self->floats);
+        kernels->dots(to, (NmcColumns){group->pathway->modes, stride, FALSE}, self->all, n,
+                      self->floats);
     } else {
         memset(self->floats, 0, stride * sizeof(float));
-        kernels->combine(self->floats, group->pathway->modes, stride, self->all, n, from);
+        kernels->combine(self->floats, (NmcColumns){group->pathway->modes, stride, FALSE},
+                         self->all, n, from);
         for (gsize i = 0; i < n; i++)
             to[i] = self->floats[i];
     }

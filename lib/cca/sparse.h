@@ -8,7 +8,8 @@
 typedef struct {
     NmcCcaMethod method;
     const NmcStructure *structures[2];
-    /* Of the final fit, for each component: */
+    gboolean two_starts; /* also start from the strongest pairs, and keep the better fit */
+                         /* Of the final fit, for each component: */
     double *objectives;
     double *constants[2]; /* C of each view's structured penalty, or NULL */
     double *shares;       /* of each distinct pathway under the group penalty, or NULL */

@@ -1,42 +1,8 @@
 #include "cca/structure.h"
 
-#include <cblas.h>
 #include <math.h>
 
-#include "cca/matrix.h"
-
-#define COLUMNS_PER_TASK 256
-
-typedef struct {
-    const NmcMatrix *matrix;
-    gsize neighbours;
-    NmcLink *links; /* [variable][neighbour], strongest first; the value 0 is no link */
-} Neighbouring;
-
-static void find_neighbours(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
-{
-    const Neighbouring *work = data;
-    const NmcMatrix *matrix = work->matrix;
-    const gsize p = matrix->n_columns;
-    const gsize first = task * COLUMNS_PER_TASK;
-    const gsize count = MIN(COLUMNS_PER_TASK, p - first);
-    g_autofree float *correlations = g_new(float, count *p);
-    cblas_sgemm(CblasColMajor, CblasTrans, CblasNoTrans, (int)p, (int)count, (int)matrix->n_rows, 1,
-                matrix->cells, (int)matrix->stride, matrix->cells + first * matrix->stride,
-                (int)matrix->stride, 0, correlations, (int)p);
-    for (guint32 i = first; i < first + count; i++) {
-        NmcLink *best = work->links + i * work->neighbours;
-        for (guint32 j = 0; j < p; j++) {
-            const double r = correlations[(i - first) * p + j];
-            gsize place = work->neighbours - 1;
-            if (fabs(r) <= fabs(best[place].value) || i == j)
-                continue;
-            for (; place > 0 && fabs(best[place - 1].value) < fabs(r); place--)
-                best[place] = best[place - 1];
-            best[place] = (NmcLink){{i, j}, r};
-        }
-    }
-}
+#include "cca/strongest.h"
 
 /* Joins each variable to those most correlated with it, with the correlation as the weight. This
  * looks at one view alone, so all folds may share it. */
@@ -45,15 +11,8 @@ static GArray *link_by_covariance(const NmcViews *views, gsize side, gsize neigh
 {
     g_autoptr(NmcTraining) training = nmc_training_new(views, nmc_rows_all(views));
     g_auto(NmcMatrix) matrix = {0};
-    if (!nmc_matrix_of_view(&matrix, training, side, error))
-        return NULL;
-    g_autoptr(GArray) links = g_array_new(FALSE, TRUE, sizeof(NmcLink));
-    g_array_set_size(links, matrix.n_columns * neighbours);
-    Neighbouring work = {&matrix, neighbours, (NmcLink *)links->data};
-    return nmc_job_for_each(views->job, "finding neighbours",
-                            (matrix.n_columns - 1) / COLUMNS_PER_TASK + 1, find_neighbours, &work,
-                            error)
-               ? g_steal_pointer(&links)
+    return nmc_matrix_of_view(&matrix, training, side, FALSE, error)
+               ? nmc_strongest_links(&matrix, &matrix, 1, neighbours, error)
                : NULL;
 }
 

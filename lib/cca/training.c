@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/memory.h"
 #include "correlation/basis/lookup.h"
-#include "kernels/column-kernels.h"
 #include "kernels/dispatch.h"
 
 #define CELLS_PER_TASK (1 << 18)
@@ -54,8 +54,15 @@ static const double *find_values(const NmcTraining *self, gsize side, gsize vari
     const double *column = nmc_table_get_column(view->table, view->columns[variable]);
     if (rows.samples == self->views->all)
         return column;
-    for (gsize i = 0; i < rows.n; i++)
+    /* Mostly the next column is read next. */
+    const double *next =
+        variable + 1 < view->n_variables ? column + self->views->n_samples : column;
+#pragma GCC unroll 4
+    for (gsize i = 0; i < rows.n; i++) {
+        if (i % 4 == 0)
+            __builtin_prefetch(next + rows.samples[i]);
         buffer[i] = column[rows.samples[i]];
+    }
     return buffer;
 }
 
@@ -72,11 +79,12 @@ static void fill_columns(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
     const NmcTraining *self = filling->training;
     const NmcView *view = &self->views->sides[filling->side];
     const NmcColumnKernels *kernels = nmc_kernels()->columns;
-    const NmcDestination to = filling->to;
+    const NmcColumns to = filling->to.floats;
     const gsize n = self->rows.n;
     const NmcRows rows = {n, filling->side == 1 && self->partners ? self->partners
                                                                   : self->rows.samples};
     g_autofree double *buffer = g_new(double, n);
+    g_autofree float *unpacked = nmc_memory_aligned(to.stride, sizeof(float));
     const gsize end = MIN((task + 1) * filling->per_task, view->n_variables);
     for (gsize j = task * filling->per_task; j < end; j++) {
         const double *values = find_values(self, filling->side, j, rows, buffer);
@@ -91,12 +99,15 @@ static void fill_columns(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
         const double center = self->centers[filling->side][j] = varies ? moments.mean : 0;
         const double scale = self->scales[filling->side][j] =
             varies ? 1 / sqrt(moments.variance) : 0;
-        if (to.floats) {
-            kernels->to_floats(to.floats + j * to.stride, values, n, center, scale / sqrt(n));
-            memset(to.floats + j * to.stride + n, 0, (to.stride - n) * sizeof(float));
-        } else {
-            kernels->to_doubles(to.doubles + j * to.stride, values, n, center, scale / sqrt(n));
+        if (filling->to.doubles) {
+            kernels->to_doubles(filling->to.doubles + j * n, values, n, center, scale / sqrt(n));
+            continue;
         }
+        float *column = to.packed ? unpacked : to.cells + j * to.stride;
+        kernels->to_floats(column, values, n, center, scale / sqrt(n));
+        memset(column + n, 0, (to.stride - n) * sizeof(float));
+        if (to.packed)
+            kernels->pack(to.cells + j * to.stride / 2, column, to.stride);
     }
 }
 

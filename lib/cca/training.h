@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cca/views.h"
+#include "kernels/column-kernels.h"
 
 typedef struct {
     gsize n;
@@ -18,11 +19,10 @@ typedef struct {
     double *scales[2];       /* 1 over the standard deviation, or 0 for a constant variable */
 } NmcTraining;
 
-/* Where a view goes, by columns: exactly one of the two pointers is set. */
+/* Where a view goes, by columns: to @doubles, without padding, or else to @floats. */
 typedef struct {
-    float *floats;
     double *doubles;
-    gsize stride;
+    NmcColumns floats;
 } NmcDestination;
 
 NmcTraining *nmc_training_new(const NmcViews *views, NmcRows rows);

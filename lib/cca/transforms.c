@@ -4,13 +4,17 @@
  *
  * At first each variable may use another function in every lane, which finds dependence that has no
  * monotone part. Then it is held to one function, and counts only as far as it stands above noise.
- * A number that never does keeps its rank. */
+ * A number that never does keeps its rank.
+ *
+ * A link of a few variables is lost in the singular vectors of many. So last, a variable that has a
+ * significant partner in the other view is fitted to that one, if it does better there. */
 #include "cca/transforms.h"
 
 #include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
+#include "cca/strongest.h"
 #include "core/memory.h"
 #include "core/random.h"
 #include "correlation/pair/singular.h"
@@ -21,6 +25,9 @@
 #define FREE_ROUNDS 5
 #define WIDE_ROUNDS 8 /* after these, only the lanes of the wanted components go on */
 #define ROUNDS 12
+#define PAIR_FUNCTIONS 3 /* of each variable, in the search for partners */
+#define PARTNERS 4
+#define MAX_PRODUCTS 5e8 /* that search takes seconds beyond this, over all folds */
 #define ALIGNED __attribute__((aligned(64)))
 
 typedef struct {
@@ -28,7 +35,7 @@ typedef struct {
     gsize n_samples;
     double *scores;    /* [sample][lane]; zero outside the training rows */
     double *loads;     /* [coefficient][lane]: each function's product with the scores, damped */
-    double *strengths; /* for each variable of the view in hand */
+    double *strengths; /* for each column of the basis's table */
     double damping[NMC_MAX_CELLS];
 } Fitting;
 
@@ -116,13 +123,14 @@ static void hold_to_one_function(const Fitting *fitting, const NmcView *view, do
 {
     double strongest = 0;
     for (gsize j = 0; j < view->n_variables; j++) {
-        fitting->strengths[j] = choose_function(fitting, view->bases[j]);
-        strongest = MAX(strongest, fitting->strengths[j]);
+        const double strength = choose_function(fitting, view->bases[j]);
+        fitting->strengths[view->bases[j]->column] = strength;
+        strongest = MAX(strongest, strength);
     }
     for (gsize j = 0; j < view->n_variables; j++) {
         const NmcVariable *variable = view->bases[j];
         const gsize dim = variable->full.lookup->dim;
-        const double strength = fitting->strengths[j];
+        const double strength = fitting->strengths[variable->column];
         const double floor = MIN(noise_level(fitting, variable, spread), strongest / 2);
         const double kept = strength > floor ? 1 - floor / strength : 0;
         for (gsize i = 0; i < dim * LANES; i++)
@@ -189,6 +197,88 @@ static void step(const Fitting *fitting, const NmcView *view, gsize round)
         add_to_scores(fitting, view->bases[j], mixing);
 }
 
+/* A variable's function @k on the training rows, centred and damped. */
+static void read_function(const Fitting *fitting, const NmcVariable *variable, gsize k, double *out)
+{
+    const NmcRows rows = fitting->training->rows;
+    const NmcLookup *lookup = variable->full.lookup;
+    for (gsize i = 0; i < rows.n; i++)
+        out[i] = k < lookup->dim
+                     ? lookup->values[variable->full.codes[rows.samples[i]] * lookup->stride + k]
+                     : 0;
+    const NmcColumnKernels *kernels = nmc_kernels()->columns;
+    kernels->to_doubles(out, out, rows.n, kernels->moments(out, rows.n).mean,
+                        damping(fitting, lookup, k));
+}
+
+static gboolean expand(const Fitting *fitting, const NmcView *view, NmcMatrix *matrix,
+                       GError **error)
+{
+    const gsize n = fitting->training->rows.n;
+    if (!nmc_matrix_allocate(matrix, n, view->n_variables * PAIR_FUNCTIONS,
+                             fitting->training->views->job, error))
+        return FALSE;
+    g_autofree double *values = g_new(double, n);
+    for (gsize column = 0; column < matrix->n_columns; column++) {
+        read_function(fitting, view->bases[column / PAIR_FUNCTIONS], column % PAIR_FUNCTIONS,
+                      values);
+        nmc_kernels()->columns->to_floats(matrix->cells + column * matrix->stride, values, n, 0, 1);
+    }
+    return TRUE;
+}
+
+/* Makes the scores the @partner's functions, and keeps the transform that is best for them if it is
+ * stronger than the one in hand. */
+static void fit_to_partner(const Fitting *fitting, const NmcVariable *variable,
+                           const NmcVariable *partner)
+{
+    const NmcRows rows = fitting->training->rows;
+    const gsize dim = variable->full.lookup->dim;
+    g_autofree double *values = g_new(double, rows.n);
+    memset(fitting->scores, 0, fitting->n_samples * LANES * sizeof(double));
+    for (gsize lane = 0; lane < MIN(LANES, partner->full.lookup->dim); lane++) {
+        read_function(fitting, partner, lane, values);
+        for (gsize i = 0; i < rows.n; i++)
+            fitting->scores[(gsize)rows.samples[i] * LANES + lane] = values[i];
+    }
+    settle_scores(fitting);
+    measure_loads(fitting, variable);
+    double *coefficients = fitting->training->coefficients + variable->offset;
+    g_autofree double *before = g_memdup2(coefficients, dim * sizeof(double));
+    if (choose_function(fitting, variable) <= fitting->strengths[variable->column] ||
+        nmc_normalise(coefficients, dim) == 0)
+        memcpy(coefficients, before, dim * sizeof(double));
+}
+
+static gboolean fit_to_partners(const Fitting *fitting, GError **error)
+{
+    const NmcView *sides = fitting->training->views->sides;
+    g_auto(NmcMatrix) x = {0};
+    g_auto(NmcMatrix) y = {0};
+    if (!expand(fitting, &sides[0], &x, error) || !expand(fitting, &sides[1], &y, error))
+        return FALSE;
+    g_autoptr(GArray) links = nmc_strongest_links(&y, &x, PAIR_FUNCTIONS, PARTNERS, error);
+    if (!links)
+        return FALSE;
+    /* On independent variables, the squared length times m²/n is at most a chi-square of nine
+     * degrees, and this is about the largest of all pairs. */
+    const double limit = 9 + 2 * log((double)sides[0].n_variables * sides[1].n_variables);
+    const double least = sqrt(limit * x.n_rows) / fitting->n_samples;
+    g_autofree NmcLink *best = g_new0(NmcLink, sides[0].n_variables);
+    for (guint e = 0; e < links->len; e++) {
+        const NmcLink link = g_array_index(links, NmcLink, e);
+        if (link.value > best[link.ends.target].value)
+            best[link.ends.target] = link;
+        if (e % PARTNERS == 0 && link.value > least)
+            fit_to_partner(fitting, sides[1].bases[link.ends.source],
+                           sides[0].bases[link.ends.target]);
+    }
+    for (gsize j = 0; j < sides[0].n_variables; j++)
+        if (best[j].value > least)
+            fit_to_partner(fitting, sides[0].bases[j], sides[1].bases[best[j].ends.source]);
+    return TRUE;
+}
+
 /* Does nothing unless the settings ask for fitted transforms. */
 gboolean nmc_transforms_fit(NmcTraining *training, GError **error)
 {
@@ -198,7 +288,7 @@ gboolean nmc_transforms_fit(NmcTraining *training, GError **error)
     g_autofree double *scores = nmc_memory_aligned(views->n_samples, LANES * sizeof(double));
     g_autofree double *loads =
         nmc_memory_aligned(views->basis->n_coefficients, LANES * sizeof(double));
-    g_autofree double *strengths = g_new(double, views->basis->n_variables);
+    g_autofree double *strengths = g_new(double, nmc_table_get_n_columns(views->basis->table));
     Fitting fitting = {training, views->n_samples, scores, loads, strengths, {0}};
     /* As in the test of a pair, function k counts by (1 + (k/3)²)^−½. */
     for (gsize k = 0; k < NMC_MAX_CELLS; k++)
@@ -212,5 +302,6 @@ gboolean nmc_transforms_fit(NmcTraining *training, GError **error)
         step(&fitting, &views->sides[0], round);
         step(&fitting, &views->sides[1], round);
     }
-    return nmc_job_check(views->job, error);
+    return nmc_job_check(views->job, error) &&
+           (nmc_views_count_products(views) > MAX_PRODUCTS || fit_to_partners(&fitting, error));
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cca/doubts.h"
 #include "cca/partial.h"
 #include "core/random.h"
 #include "core/text.h"
@@ -223,6 +224,7 @@ NmcViews *nmc_views_new(NmcTable *x, NmcTable *y, const NmcCcaSettings *settings
     self->all = g_new(guint32, most);
     for (gsize i = 0; i < most; i++)
         self->all[i] = i;
+    self->share_gaps = nmc_views_share_gaps(self);
     record(self);
     return g_steal_pointer(&self);
 }

@@ -61,11 +61,18 @@ typedef struct {
     NmcBasis *basis;           /* of both views, or NULL */
     NmcCovariates *covariates; /* or NULL */
     guint32 *places;           /* of each sample, among the covariates' rows */
+    gboolean share_gaps;       /* see doubts.h */
     gsize spent;               /* degrees of freedom that adjusting took */
 } NmcViews;
 
 NmcViews *nmc_views_new(NmcTable *x, NmcTable *y, const NmcCcaSettings *settings, NmcJob *job,
                         GError **error);
 void nmc_views_free(NmcViews *self);
+
+/* The multiplications in XᵀY. */
+static inline double nmc_views_count_products(const NmcViews *self)
+{
+    return (double)self->n_samples * self->sides[0].n_variables * self->sides[1].n_variables;
+}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NmcViews, nmc_views_free)

@@ -100,19 +100,44 @@ INLINE size_t column_at(const uint32_t *list, size_t count, size_t place)
     return list[place < count ? place : count - 1];
 }
 
-static void column_dots(double *out, const float *columns, size_t stride, const uint32_t *list,
-                        size_t count, const float *t)
+INLINE const U32s *column_start(NmcColumns columns, bool packed, size_t column)
 {
+    return (const U32s *)(columns.cells + column * (columns.stride >> packed));
+}
+
+INLINE Floats column_low_halves(U32s words)
+{
+    return (Floats)(words << 16);
+}
+
+INLINE Floats column_high_parts(U32s words, bool packed)
+{
+    return (Floats)(words & (packed ? 0xffff0000 : 0xffffffff));
+}
+
+INLINE void column_some_dots(double *out, NmcColumns columns, bool packed, const uint32_t *list,
+                             size_t count, const Floats *t)
+{
+    const size_t length = (columns.stride >> packed) / FLOAT_LANES;
     for (size_t first = 0; first < count; first += COLUMNS_AT_ONCE) {
-        const Floats *column[COLUMNS_AT_ONCE];
+        const U32s *column[COLUMNS_AT_ONCE];
+        const U32s *next[COLUMNS_AT_ONCE];
         Floats sums[COLUMNS_AT_ONCE] = {0};
         UNROLL
-        for (size_t c = 0; c < COLUMNS_AT_ONCE; c++)
-            column[c] = (const Floats *)(columns + column_at(list, count, first + c) * stride);
-        for (size_t v = 0; v < stride / FLOAT_LANES; v++) {
+        for (size_t c = 0; c < COLUMNS_AT_ONCE; c++) {
+            column[c] = column_start(columns, packed, column_at(list, count, first + c));
+            next[c] =
+                column_start(columns, packed, column_at(list, count, first + c + COLUMNS_AT_ONCE));
+        }
+        for (size_t v = 0; v < length; v++) {
             UNROLL
-            for (size_t c = 0; c < COLUMNS_AT_ONCE; c++)
-                sums[c] += column[c][v] * ((const Floats *)t)[v];
+            for (size_t c = 0; c < COLUMNS_AT_ONCE; c++) {
+                /* Columns are too short, and lists too irregular, for the processor to foresee. */
+                __builtin_prefetch(next[c] + v);
+                sums[c] += column_high_parts(column[c][v], packed) * t[v];
+                if (packed)
+                    sums[c] += column_low_halves(column[c][v]) * t[length + v];
+            }
         }
         UNROLL
         for (size_t c = 0; c < COLUMNS_AT_ONCE; c++)
@@ -120,26 +145,59 @@ static void column_dots(double *out, const float *columns, size_t stride, const 
     }
 }
 
-static void column_combine(float *out, const float *columns, size_t stride, const uint32_t *list,
-                           size_t count, const double *weights)
+static void column_dots(double *out, NmcColumns columns, const uint32_t *list, size_t count,
+                        const float *t)
 {
+    if (columns.packed)
+        column_some_dots(out, columns, true, list, count, (const Floats *)t);
+    else
+        column_some_dots(out, columns, false, list, count, (const Floats *)t);
+}
+
+INLINE void column_combine_some(Floats *out, NmcColumns columns, bool packed, const uint32_t *list,
+                                size_t count, const double *weights)
+{
+    const size_t length = (columns.stride >> packed) / FLOAT_LANES;
     for (size_t first = 0; first < count; first += COLUMNS_AT_ONCE) {
-        const Floats *column[COLUMNS_AT_ONCE];
+        const U32s *column[COLUMNS_AT_ONCE];
         float weight[COLUMNS_AT_ONCE];
         UNROLL
         for (size_t c = 0; c < COLUMNS_AT_ONCE; c++) {
             const size_t j = column_at(list, count, first + c);
-            column[c] = (const Floats *)(columns + j * stride);
+            column[c] = column_start(columns, packed, j);
             weight[c] = first + c < count ? (float)weights[j] : 0;
         }
-        for (size_t v = 0; v < stride / FLOAT_LANES; v++) {
-            Floats sum = weight[0] * column[0][v];
+        for (size_t v = 0; v < length; v++) {
+            Floats high = {0};
+            Floats low = {0};
             UNROLL
-            for (size_t c = 1; c < COLUMNS_AT_ONCE; c++)
-                sum += weight[c] * column[c][v];
-            ((Floats *)out)[v] += sum;
+            for (size_t c = 0; c < COLUMNS_AT_ONCE; c++) {
+                high += weight[c] * column_high_parts(column[c][v], packed);
+                if (packed)
+                    low += weight[c] * column_low_halves(column[c][v]);
+            }
+            out[v] += high;
+            if (packed)
+                out[length + v] += low;
         }
     }
+}
+
+static void column_combine(float *out, NmcColumns columns, const uint32_t *list, size_t count,
+                           const double *weights)
+{
+    if (columns.packed)
+        column_combine_some((Floats *)out, columns, true, list, count, weights);
+    else
+        column_combine_some((Floats *)out, columns, false, list, count, weights);
+}
+
+static void column_pack(float *out, const float *column, size_t stride)
+{
+    const U32s *whole = (const U32s *)column;
+    const size_t length = stride / 2 / FLOAT_LANES;
+    for (size_t v = 0; v < length; v++)
+        ((U32s *)out)[v] = ((whole[v] + 0x8000) & 0xffff0000) | (whole[length + v] + 0x8000) >> 16;
 }
 
 INLINE void column_add_row(double *to, const double *from)
@@ -166,6 +224,7 @@ static const NmcColumnKernels column_kernels = {
     .to_doubles = column_to_doubles,
     .to_floats = column_to_floats,
     .excess = column_excess,
+    .pack = column_pack,
     .dots = column_dots,
     .combine = column_combine,
     .tally = column_tally,

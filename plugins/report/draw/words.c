@@ -91,11 +91,15 @@ const char *words_percent(Words *words, double share)
     return words_printf(words, "%s%%", words_fixed(words, 100 * share, share == 1 ? 0 : decimals));
 }
 
-/* "p = 0.012". One that underflowed is not shown as 0. */
+/* "p = 0.012", on one line. One that underflowed is not shown as 0. */
 const char *words_probability(Words *words, const char *symbol, double value)
 {
-    return value == 0 ? words_printf(words, "%s < 10⁻³⁰⁰", symbol)
-                      : words_printf(words, "%s = %s", symbol, words_digits(words, value, 2));
+    return value == 0
+               ? words_printf(words,
+                              "%s\u00a0<\u00a0"
+                              "10⁻³⁰⁰",
+                              symbol)
+               : words_printf(words, "%s\u00a0=\u00a0%s", symbol, words_digits(words, value, 2));
 }
 
 /* One printable line. A long name loses its middle, since such names often differ at the end. */

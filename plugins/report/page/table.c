@@ -7,6 +7,9 @@ static const char *describe_cell(Page *page, NmcTable *table, gsize column, gsiz
 {
     const char *const *levels = nmc_table_get_levels(table, column);
     const double value = nmc_table_get_column(table, column)[row];
+    const char *name = nmc_table_get_names(table)[column];
+    if (!levels && value == 0 && (g_str_equal(name, "p") || g_str_equal(name, "q")))
+        return "<10⁻³⁰⁰";
     return levels && !isnan(value) ? words_name(page->words, levels[(gsize)value], NAME_LENGTH)
                                    : words_number(page->words, value);
 }

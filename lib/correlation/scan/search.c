@@ -32,8 +32,8 @@ typedef struct {
     NmcSieve *sieves;
     gsize capacity;                     /* of each sieve */
     guint64 at_least[NMC_N_GRADES + 1]; /* pairs that may have each grade or a higher one */
-    NmcSieve stored; /* all pairs' histogram, and this rank's candidates of its floor or higher */
-    guint keep_floor;   /* a pair whose true grade is lower is of no use */
+    NmcSieve stored;  /* all pairs' histogram, and this rank's candidates of its floor or higher */
+    guint keep_floor; /* a pair whose true grade is lower is of no use */
     guint tested_floor; /* every candidate of this grade or higher has been tested */
     GMutex lock;
     GArray *tested;     /* of NmcLink, with log p */
@@ -58,8 +58,8 @@ static gboolean check_kept(double n_pairs, GError **error)
         return TRUE;
     return nmc_fail(error, NMC_ERROR_LIMIT,
                     "about %.3g pairs would be kept, which needs %.3g GB of memory where "
-                    "the limit is %.3g GB; use --top, or a smaller --fdr",
-                    n_pairs, n_pairs * NMC_BYTES_PER_PAIR / 1e9, nmc_memory_limit() / 1e9);
+                    "%.3g GB is free; use --top, or a smaller --fdr",
+                    n_pairs, n_pairs * NMC_BYTES_PER_PAIR / 1e9, nmc_memory_available() / 1e9);
 }
 
 /* Tests each of @links, or every pair if that is NULL. Returns NmcLink by rising log p. */
@@ -69,7 +69,8 @@ GArray *nmc_search_listed(const NmcBasis *basis, const GArray *links, NmcJob *jo
         return NULL;
     g_autoptr(GArray) tested = links ? g_array_copy((GArray *)links) : nmc_edges_complete(basis);
     g_autoptr(NmcPairPool) pool = nmc_pair_pool_new(basis, job);
-    if (!nmc_team_fill(job, "testing pairs", tested, nmc_pair_batch_size(basis), test_link, pool, error))
+    if (!nmc_team_fill(job, "testing pairs", tested, nmc_pair_batch_size(basis), test_link, pool,
+                       error))
         return NULL;
     nmc_edges_sort(tested, key_by_value);
     return g_steal_pointer(&tested);
@@ -166,8 +167,10 @@ static gboolean keep_tested(Search *search, const GArray *links, guint floor, GE
             g_array_append_val(search->fresh, g_array_index(links, NmcLink, e));
     search->n_examined += links->len;
     /* A job that cannot fit is refused on the first pairs' evidence, not after hours. */
-    const double untested = (double)(search->at_least[floor] - search->at_least[search->tested_floor]);
-    const double share = search->n_examined < FORECAST_PAIRS ? 1 : (double)search->n_examined / untested;
+    const double untested =
+        (double)(search->at_least[floor] - search->at_least[search->tested_floor]);
+    const double share =
+        search->n_examined < FORECAST_PAIRS ? 1 : (double)search->n_examined / untested;
     return check_kept(search->tested->len + search->fresh->len / share, error);
 }
 
@@ -207,7 +210,8 @@ typedef struct {
 static void test_batch(gsize task, guint thread, gpointer data)
 {
     const Testing *testing = data;
-    for (gsize e = task * testing->batch; e < MIN((task + 1) * testing->batch, testing->links->len); e++)
+    for (gsize e = task * testing->batch; e < MIN((task + 1) * testing->batch, testing->links->len);
+         e++)
         test_link(&g_array_index(testing->links, NmcLink, e), thread, testing->search->pool);
 }
 
@@ -353,7 +357,8 @@ NmcResult *nmc_search_shard(const NmcBasis *basis, const NmcQuota *quota, NmcJob
 {
     g_autoptr(Search) search = search_new(basis, job);
     const NmcPortion portion = nmc_sharding_of(basis)->portion;
-    if (!nmc_fingerprint_agree(basis, NULL, 0, job, error) || !first_pass(search, portion, log_exact_q(search, quota), error) ||
+    if (!nmc_fingerprint_agree(basis, NULL, 0, job, error) ||
+        !first_pass(search, portion, log_exact_q(search, quota), error) ||
         !nmc_team_gather(job, search->stored.candidates, error))
         return NULL;
     return nmc_shard_pack(basis, portion, &search->stored, job);

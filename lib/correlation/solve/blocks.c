@@ -34,7 +34,7 @@ static double count_bytes(const NmcQMatrix *q)
 /* Whether its blocks are few enough to be worth storing. */
 gboolean nmc_blocks_fit(const NmcQMatrix *q)
 {
-    return count_bytes(q) <= MIN(STORED_BYTES, nmc_memory_limit() / 3);
+    return count_bytes(q) <= MIN(STORED_BYTES, nmc_memory_available() / 3);
 }
 
 /* Fills in the row of @near's residual in @block, and its column in @transposed. */

@@ -12,8 +12,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-import gi
-
+_gi = importlib.import_module("gi")
 _here = Path(__file__).resolve().parent
 _build = _here.parents[1]
 _is_built = (_build / "nmc-build-tree").exists()
@@ -24,10 +23,10 @@ def _load(namespace: str, folder_in_build: str) -> Any:
     folder = _build / folder_in_build if _is_built else _libraries
     typelibs = _build / "introspection" if _is_built else _libraries / "girepository-1.0"
     ctypes.CDLL(str(folder / f"lib{namespace.lower()}-1.0.so.0"))
-    gi.require_version("GIRepository", "2.0")
+    _gi.require_version("GIRepository", "2.0")
     repository = importlib.import_module("gi.repository.GIRepository").Repository
     repository.prepend_search_path(str(typelibs))
-    gi.require_version(namespace, "1.0")
+    _gi.require_version(namespace, "1.0")
     return importlib.import_module(f"gi.repository.{namespace}")
 
 

@@ -112,7 +112,16 @@ def test_plugin_example():
     assert len(source.read_text().splitlines()) < 100
     compile_c(source, "nmcgst-1.0", "-shared -fPIC -o libgstdifferences.so")
     Path("series.csv").write_text("a,b\n5,2\n7,1\n12,4\n")
-    words = "nmcread location=series.csv ! nmcdifferences lag=2 ! nmcwrite location=-".split()
+    words = [
+        "nmcread",
+        "location=series.csv",
+        "!",
+        "nmcdifferences",
+        "lag=2",
+        "!",
+        "nmcwrite",
+        "location=-",
+    ]
     environment = with_variables(GST_PLUGIN_PATH=f"{Path.cwd()}:{LIBDIR}/gstreamer-1.0")
     for launcher in [("nmc", "launch"), ("gst-launch-1.0",)]:
         assert run(*launcher, "-q", *words, env=environment) == "a\tb\nNA\tNA\nNA\tNA\n7\t2\n"
@@ -139,7 +148,8 @@ def test_man_page():
 
 def test_completion():
     def complete(*words):
-        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _nmc nmc; echo "${COMPREPLY[@]}"'
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _nmc nmc'
+        script += '; echo "${COMPREPLY[@]}"'
         path = PREFIX / "share/bash-completion/completions/nmc"
         return run("bash", "-c", script, path, "nmc", *words).split()
 

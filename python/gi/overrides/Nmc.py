@@ -104,7 +104,12 @@ def _encode(column: Any) -> tuple[NDArray[np.float64], list[str] | None]:
 def _from_array(data: Any, names: list[str] | None) -> Any:
     if np.iscomplexobj(data):
         raise DataError("a table cannot hold complex numbers")
-    cells = np.ma.asarray(data, dtype=np.float64, order="K").filled(np.nan)
+    if isinstance(data, np.ma.MaskedArray):
+        data = np.where(data.mask, np.nan, data.data)
+    try:
+        cells = np.asarray(data, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"a table is a DataFrame, or a dense array of numbers: {error}") from None
     if cells.ndim != 2:
         raise DataError(f"a table has two dimensions, and this has {cells.ndim}")
     if not (cells.flags.forc and cells.flags.aligned):

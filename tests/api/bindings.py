@@ -49,8 +49,6 @@ def test_every_method_gives_what_its_command_gives():
         return value
 
     for name, (arguments, options) in calls.items():
-        if name not in nmc.list_methods():
-            continue  # TEMP
         words = [f"--{key.strip('_').replace('_', '-')}={value}" for key, value in options.items()]
         run(LAUNCHER, name, *arguments, *words, "-o", name)
         given = {key: load(value) for key, value in options.items()}

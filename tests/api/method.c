@@ -38,6 +38,7 @@ static void test_gives_what_the_command_gives(void)
     g_autofree char *path = scratch_path("table.csv");
     g_assert_true(nmc_value_write(NMC_VALUE(table), path, NULL, NULL));
     g_auto(Outcome) outcome = RUN("nmc", "network", path, "--most-variable", "9", "-o", "command");
+    g_assert_cmpint(outcome.status, ==, 0);
     g_autofree char *expected = scratch_contents("command/edges.tsv");
     assert_contains(expected, "\nv");
 

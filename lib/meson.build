@@ -8,12 +8,14 @@ if host_machine.cpu_family() == 'x86_64'
     'avx512': ['-DNMC_KERNELS_AVX512', '-mfma', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
   }
 endif
+# Debug data on the variables of the unrolled, sanitised loops would take GCC minutes.
+kernel_debug = get_option('b_sanitize') != 'none' ? ['-g1'] : []
 kernels = []
 foreach name, flags : kernel_flags
   kernels += static_library(
     'kernels-' + name,
     'kernels/kernels.c',
-    c_args: flags + ['-fopenmp-simd', '-ffp-contract=fast'],
+    c_args: flags + kernel_debug + ['-fopenmp-simd', '-ffp-contract=fast'],
     include_directories: lib_includes,
     gnu_symbol_visibility: 'hidden',
   )

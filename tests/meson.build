@@ -66,3 +66,5 @@ foreach name : library_tests + portable_tests + pipeline_tests
     )
   endif
 endforeach
+
+subdir('fuzz')

@@ -33,6 +33,7 @@ def test_every_method_gives_what_its_command_gives():
         "apply": (["network/model.json", "penguins.csv"], {}),
         "contingency": (["counts.csv"], {}),
         "graphical": (["table.csv"], {"penalty": 0.2}),
+        "graphical-paper": (["table.csv"], {}),
         "gaussian": (["correlations.csv"], {"graph": "edges.tsv"}),
         "maxcut": (["edges.tsv"], {}),
         "modules": (["table.csv"], {"survival": "clinical.csv", "pathways": "pathways.gmt"}),
@@ -52,7 +53,7 @@ def test_every_method_gives_what_its_command_gives():
         words = [f"--{key.strip('_').replace('_', '-')}={value}" for key, value in options.items()]
         run(LAUNCHER, name, *arguments, *words, "-o", name)
         given = {key: load(value) for key, value in options.items()}
-        result = getattr(nmc, name)(*map(load, arguments), **given)
+        result = getattr(nmc, name.replace("-", "_"))(*map(load, arguments), **given)
         for path in Path(name).glob("*.tsv"):
             expected = pd.read_csv(path, sep="\t").select_dtypes("number")
             expected = expected.drop(columns="sample", errors="ignore")
@@ -142,12 +143,23 @@ def test_errors_are_exceptions():
         (nmc.DataError, "occurs twice", lambda: nmc.pairs(table[["v1", "v1"]])),
         (nmc.DataError, "two dimensions", lambda: nmc.pairs(np.ones(5))),
         (nmc.DataError, "empty", lambda: nmc.pairs(table.iloc[:0])),
+        (
+            nmc.DataError,
+            "v2 holds numbers and the text",
+            lambda: nmc.pairs(table.mask(table > 4, "?")),
+        ),
         (nmc.DataError, "complex", lambda: nmc.pairs(table * 1j)),
         (FileNotFoundError, "none.csv", lambda: nmc.pairs("none.csv")),
         (AttributeError, "it has edges", lambda: nmc.pairs(table).nothing),
     ]:
         with raises(kind, cause):
             call()
+
+
+def test_what_is_left_out_is_named():
+    with unittest.TestCase().assertLogs("nmc", "WARNING") as logs:
+        nmc.pairs(make_table().assign(flat=1))
+    assert logs.output == ["WARNING:nmc:left out as constant: flat"]
 
 
 def test_help():

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 Nmc = get_introspection_module("Nmc")
 Progress = Callable[[str, float], object]
+MOST_LIKELY_LEVELS = 20
 log = logging.getLogger("nmc")
 
 __all__ = ["DataError", "LimitError", "UsageError", "call", "operation", "read", "table"]
@@ -97,6 +98,12 @@ def _encode(column: Any) -> tuple[NDArray[np.float64], list[str] | None]:
         numbers = pandas.to_numeric(column, errors="coerce")
         if numbers.count() == column.count():
             return numbers.astype("Float64").to_numpy(np.float64, na_value=np.nan), None
+        if 2 * numbers.nunique() > column.nunique() > MOST_LIKELY_LEVELS:
+            stray = column[numbers.isna() & column.notna()].iloc[0]
+            raise DataError(
+                f"{column.name} holds numbers and the text {stray!r}; "
+                "replace that by NaN, or make the column a category"
+            )
     codes, levels = pandas.factorize(column)
     return np.where(codes < 0, np.nan, codes), levels.astype(str).tolist()
 
@@ -186,6 +193,10 @@ def _to_text(value: object) -> str:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
+def _log_note(_: object, text: str) -> None:
+    log.log(logging.WARNING if "left out" in text else logging.INFO, "%s", text)
+
+
 def call(
     name: str,
     /,
@@ -216,7 +227,7 @@ def call(
             else:
                 kind = Nmc.Value.type_get_kind(types[key])
                 method.set_input(key, _to_value(value, kind, with_ids))
-    method.connect("note", lambda _, text: log.info("%s", text))
+    method.connect("note", _log_note)
     if progress:
         method.connect("progress", lambda _, stage, fraction: progress(stage, fraction))
     result = _wait(method.run, cancellable)
@@ -228,6 +239,7 @@ def operation(name: str, /, *inputs: Any, **properties: Any) -> Any:
     """Runs one step, such as "select", with the inputs and properties of its element."""
     with _exceptions():
         step = Nmc.Operation.new(name)
+        step.connect("note", _log_note)
         for key, value in properties.items():
             step.set(key.rstrip("_"), _to_text(value))
     values = [x if x is None or isinstance(x, Nmc.Value) else table(x) for x in inputs]
@@ -342,7 +354,7 @@ def _define(name: str) -> Callable[..., Any]:
     def function(*arguments: Any, **options: Any) -> Any:
         return call(name, *arguments, **options)
 
-    function.__name__ = function.__qualname__ = name
+    function.__name__ = function.__qualname__ = name.replace("-", "_")
     try:
         method = Nmc.Method.new(name)
     except GLib.Error as error:
@@ -367,5 +379,6 @@ def _define(name: str) -> Callable[..., Any]:
 
 
 for _name in Nmc.list_methods():
-    globals()[_name] = _define(_name)
-    __all__.append(_name)
+    _function = _define(_name)
+    globals()[_function.__name__] = _function
+    __all__.append(_function.__name__)

@@ -1,29 +1,16 @@
 /* .npy and gzip. */
-#include "support/support.h"
-
-static NmcTable *parse(const GString *bytes, gboolean in_rows, GError **error)
-{
-    g_autoptr(NmcBytes) value = nmc_bytes_new(g_bytes_new(bytes->str, bytes->len));
-    return try_operation(
-        error, nmc_parse_get_type(), value, NULL, "variables-in",
-        choice_value(nmc_parse_get_type(), "variables-in", in_rows ? "rows" : "auto"), NULL);
-}
+#include "cases.h"
 
 static void assert_reads_as(const GString *bytes, gboolean in_rows, const char *expected)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(NmcTable) table = parse(bytes, in_rows, &error);
-    g_assert_no_error(error);
-    g_autofree char *text = format_as(table, "csv");
-    g_assert_cmpstr(text, ==, expected);
+    assert_parses(g_bytes_new(bytes->str, bytes->len), "variables-in", in_rows ? "rows" : "auto",
+                  expected);
 }
 
 static void assert_refused(GString *taken, const char *cause)
 {
-    g_autoptr(GString) bytes = taken;
-    GError *error = NULL;
-    g_assert_null(parse(bytes, FALSE, &error));
-    assert_error_names(&error, cause);
+    g_autofree char *expected = g_strconcat("!", cause, NULL);
+    assert_parses(g_string_free_to_bytes(taken), NULL, NULL, expected);
 }
 
 static GString *npy(int version, const char *type, const char *order, const char *shape,
@@ -68,16 +55,21 @@ static void test_npy_orders(void)
     assert_reads_as(by_columns, FALSE, "V1,V2,V3\n1,2,3\n4,5,6\n");
     assert_reads_as(by_rows, TRUE, "V1,V2\n1,4\n2,5\n3,6\n");
     assert_reads_as(by_columns, TRUE, "V1,V2\n1,4\n2,5\n3,6\n");
+    assert_parses(g_bytes_new(by_rows->str, by_rows->len), "missing", "5",
+                  "V1,V2,V3\n1,2,3\n4,NA,6\n");
+    assert_parses(g_string_free_to_bytes(npy(1, "|i1", "False", "(2, 2)", "\0\xff\xff\0", 4)),
+                  "type", "graph", "source,target,weight\n1,2,-1\n");
 }
 
 static void test_npy_in_several_blocks(void)
 {
-    const gsize total = (gsize)1001 * 777;
+    const gsize total = (gsize)1401 * 777;
     g_autofree double *cells = g_new(double, total);
     for (gsize i = 0; i < total; i++)
         cells[i] = (double)i;
-    g_autoptr(GString) bytes = npy(1, "=f8", "False", "(1001, 777)", cells, total * sizeof *cells);
-    g_autoptr(NmcTable) table = parse(bytes, FALSE, NULL);
+    g_autoptr(GString) bytes = npy(1, "=f8", "False", "(1401, 777)", cells, total * sizeof *cells);
+    g_autoptr(NmcBytes) input = nmc_bytes_new(g_bytes_new(bytes->str, bytes->len));
+    g_autoptr(NmcTable) table = parse_with(input, NULL, NULL, NULL);
     for (gsize i = 0; i < total; i++)
         g_assert_cmpfloat(nmc_table_get_column(table, i % 777)[i / 777], ==, i);
 }
@@ -94,15 +86,8 @@ static void test_npy_refusals(void)
 
 static void append_member(GString *bytes, const char *text)
 {
-    g_autoptr(GZlibCompressor) compressor = g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, 6);
-    char member[256];
-    gsize n_read;
-    gsize n_written;
-    g_assert_cmpint(g_converter_convert(G_CONVERTER(compressor), text, strlen(text), member,
-                                        sizeof member, G_CONVERTER_INPUT_AT_END, &n_read,
-                                        &n_written, NULL),
-                    ==, G_CONVERTER_FINISHED);
-    g_string_append_len(bytes, member, (gssize)n_written);
+    g_autoptr(GBytes) member = gzip_of(text, strlen(text));
+    g_string_append_len(bytes, g_bytes_get_data(member, NULL), (gssize)g_bytes_get_size(member));
 }
 
 static void test_gzip_members(void)

@@ -1,15 +1,7 @@
 /* Delimited text as people save it. */
-#include "support/support.h"
+#include "cases.h"
 
 #define CLEAN "sample,x,y,kind\ns1,1.5,-2,a b\ns2,NA,1250.25,c\ns3,0.125,4,a b\n"
-
-typedef struct {
-    const char *name;
-    const char *text;
-    const char *expected; /* the value as CSV, or part of the error after a '!' */
-    const char *property;
-    const char *setting;
-} Case;
 
 // clang-format off
 static const Case tables[] = {
@@ -46,7 +38,25 @@ static const Case tables[] = {
     {"unknown-encoding", CLEAN, "!klingon", "encoding", "klingon"},
     {"unknown-id", CLEAN, "!no column named 'who'", "id", "who"},
     {"unknown-categorical", CLEAN, "!no variable named 'z'", "categorical", "x,z"},
-    {"workbook", "PK\x03\x04rest", "!Excel", NULL, NULL},
+    {"units", "sample,x,y,kind\nunit,kg,m/s,\ns1,1.5,-2,a b\ns2,NA,1250.25,c\ns3,0.125,4,a b\n", CLEAN, NULL, NULL},
+    {"ruled", "x,y\n---,---\n1.5,2\n", "x,y\n1.5,2\n", NULL, NULL},
+    {"one-word-on-top", "id,x,y\na,low,\nb,1.5,2\n", "!line 2, column 2 (x): 'low'", NULL, NULL},
+    {"unnamed-totals", "id,x,y\na,5,2.5\nb,1,2\nc,1,3\nd,2,1\ne,4,1\n,13,9.5\n", "id,x,y\na,5,2.5\nb,1,2\nc,1,3\nd,2,1\ne,4,1\n", NULL, NULL},
+    {"footer", CLEAN "\nSource: a survey, 2020\nend\n", CLEAN, NULL, NULL},
+    {"padded-footer", CLEAN "Source: a survey,,,\n", CLEAN, NULL, NULL},
+    {"heading-between-rows", CLEAN "Second batch\ns4,1,2,c\n", "!line 5 has 1 field", NULL, NULL},
+    {"cut-in-an-id", CLEAN "s4", "!line 5 has 1 field", NULL, NULL},
+    {"blank-margin", ",,,\n,,id,x\n,,a,1.5\n,,b,2\n", "id,x\na,1.5\nb,2\n", NULL, NULL},
+    {"ids-last", "x,sample\n1.5,b\n2,a\n", "sample,x\nb,1.5\na,2\n", NULL, NULL},
+    {"commented-ids", "#OTU ID\tx\ty\no1\t12\t7\no2\t3\t0\n", "OTU ID,x,y\no1,12,7\no2,3,0\n", NULL, NULL},
+    {"no-header-with-words", "5.1,3.5,a\n4.9,3,a\n", "V1,V2,V3\n5.1,3.5,a\n4.9,3,a\n", NULL, NULL},
+    {"wavelengths", "sample,400.5,401.5\na,1,2\n", "sample,400.5,401.5\na,1,2\n", NULL, NULL},
+    {"money", "x\ty\n$1,250.50\t(2.5)\n-$3\t1'000 \xe2\x82\xac\n", "x,y\n1250.5,-2.5\n-3,1000\n", NULL, NULL},
+    {"foreign-errors", "x;y\n1,5;#WERT!\n2,5;3\n", "x,y\n1.5,NA\n2.5,3\n", NULL, NULL},
+    {"missing-as-number", "x,y\n5.5,-999.0\n6,2\n", "x,y\n5.5,NA\n6,2\n", "missing", "-999"},
+    {"points-or-thousands", "x;y\n1.250;2\n", "!--decimal", NULL, NULL},
+    {"described-rows", "gene,about,s1,s2,note\nx,u,1,2,w\ny,v,3,4.5,w\n", "sample,x,y\ns1,1,3\ns2,2,4.5\n", "variables-in", "rows"},
+    {"transposed", "id,a,b,c\nx,1.5,2,3\ny,2,3,4\nsex,f,m,f\n", "!--variables-in rows", NULL, NULL},
 };
 
 #define PLAIN "source,target\na,b\nb,c\n"
@@ -66,6 +76,12 @@ static const Case graphs[] = {
     {"bad-weight", WEIGHTED "c,d,high\n", "!'high'", "type", "graph"},
     {"first-weight-absent", "a,b\nb,c,0.5\nc,d,2\n", "!line 2 has a weight", "type", "graph"},
     {"first-weight-missing", "a,b,NA\nb,c,0.5\n", "!line 2 has a weight", "type", "graph"},
+    {"paired-headings", "node1 node2\na b\nb c\n", PLAIN, "type", "graph"},
+    {"paired-names", "gene1,gene2\ngene3,gene4\n", "source,target\ngene1,gene2\ngene3,gene4\n", "type", "graph"},
+    {"words-above-numbers", "u,v\n1,2\n", "source,target\n1,2\n", "type", "graph"},
+    {"pandas-index", ",x,y,score\n0,a,b,0.5\n1,b,c,1.25\n", WEIGHTED, "type", "graph"},
+    {"r-row-names", "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n\"2\" \"b\" \"c\"\n", PLAIN, "type", "graph"},
+    {"matrix-names-last", "a,b,c,\n0,0.5,0,a\n0.5,0,1,b\n0,1,0,c\n", "!not a square matrix", "type", "graph"},
     {"gset", "4 2 \n1 2 1\n2 4 -1\n", "source,target,weight\n1,2,1\n2,4,-1\n", "type", "graph"},
     {"gset-one-edge", "2 1\n1 2 3\n", "source,target,weight\n1,2,3\n", "type", "graph"},
     {"gset-cut-short", "4 3\n1 2 1\n2 4 -1\n", "!3 edges, but the file has 2", "type", "graph"},
@@ -84,29 +100,6 @@ static const Case graphs[] = {
     {"unclear-weight", "a;b;1,250\n", "!'1,250'", "type", "graph"},
 };
 // clang-format on
-
-static NmcValue *parse(NmcBytes *bytes, const char *property, const char *setting, GError **error)
-{
-    const GType type = nmc_parse_get_type();
-    const int choice = property ? choice_value(type, property, setting) : -1;
-    return choice < 0 ? try_operation(error, type, bytes, NULL, property, setting, NULL)
-                      : try_operation(error, type, bytes, NULL, property, choice, NULL);
-}
-
-static void test_case(gconstpointer data)
-{
-    const Case *form = data;
-    g_autoptr(NmcBytes) bytes = bytes_of(form->text);
-    GError *error = NULL;
-    g_autoptr(NmcValue) value = parse(bytes, form->property, form->setting, &error);
-    if (*form->expected == '!') {
-        assert_error_names(&error, form->expected + 1);
-        return;
-    }
-    g_assert_no_error(error);
-    g_autofree char *text = format_as(value, "csv");
-    g_assert_cmpstr(text, ==, form->expected);
-}
 
 static void test_what_is_an_id(void)
 {
@@ -127,7 +120,7 @@ static void test_what_is_an_id(void)
 static void test_notes(void)
 {
     g_autoptr(NmcBytes) bytes = bytes_of("Title\nx,x,type,batch\n5,1,AA,1\n6,2,Aa,2\n8,3,AA,2\n");
-    g_autoptr(NmcValue) table = parse(bytes, "categorical", "batch", NULL);
+    g_autoptr(NmcValue) table = parse_with(bytes, "categorical", "batch", NULL);
     g_autofree char *notes = notes_of(table);
     g_assert_cmpstr(notes, ==,
                     "read 3 samples and 4 variables from the stream\n"
@@ -135,6 +128,42 @@ static void test_notes(void)
                     "repeated names got a suffix: x_2\n"
                     "in type, 'AA' and 'Aa' look alike but are different categories\n"
                     "categorical: type, batch\n");
+}
+
+static void test_transposed_hint(void)
+{
+    static const struct {
+        const char *text;
+        gboolean hinted;
+    } cases[] = {
+        {"gene,a,b\nx,1,2\ny,3,4\n", TRUE},
+        {",a,b\n1007_s_at,1,2\n1053_at,3,4\n", TRUE},
+        {",a,b\nActb,1,2\nMyc,3,4\nKras,5,6\n", TRUE},
+        {",GSM1,GSM2\nx,1,2\ny,3,4\n", TRUE},
+        {",TP53,MYC,KRAS\nGSM1,1,2,3\nGSM2,3,4,5\n", FALSE},
+        {CLEAN, FALSE},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(NmcTable) table = parse_table(cases[i].text);
+        g_autofree char *notes = notes_of(table);
+        g_assert_cmpint(strstr(notes, "--variables-in rows") != NULL, ==, cases[i].hinted);
+    }
+}
+
+static void test_lenient(void)
+{
+    g_autoptr(NmcBytes) bytes = bytes_of("id,stage,time\na,1,2.5\nb,3a,[Not Available]\nc,2,4\n");
+    g_autoptr(NmcTable) table =
+        run_operation(nmc_parse_get_type(), bytes, NULL, "lenient", TRUE, NULL);
+    g_assert_cmpstrv(nmc_table_get_levels(table, 0), ((const char *[]){"1", "3a", "2", NULL}));
+    g_assert_null(nmc_table_get_levels(table, 1));
+}
+
+static void test_isolated_nodes(void)
+{
+    g_autoptr(NmcGraph) graph = parse_graph("4 1\n2 3 -1\n");
+    g_assert_cmpstrv(nmc_table_get_ids(nmc_graph_get_nodes(graph)),
+                     ((const char *[]){"1", "2", "3", "4", NULL}));
 }
 
 /* Wide enough that one line outgrows the first look at the file. */
@@ -168,29 +197,24 @@ static void test_damaged_text(void)
         g_autoptr(NmcBytes) bytes = bytes_of(text->str);
         g_autoptr(GError) error = NULL;
         g_autoptr(NmcValue) value =
-            graph ? parse(bytes, "type", "graph", &error)
-                  : parse(bytes, "variables-in", trial % 4 == 1 ? "rows" : "columns", &error);
+            graph ? parse_with(bytes, "type", "graph", &error)
+                  : parse_with(bytes, "variables-in", trial % 4 == 1 ? "rows" : "columns", &error);
         g_assert_true(!value != !error);
         g_autofree char *written = value ? format_as(value, "json") : NULL;
         g_assert_true(!value || g_utf8_validate(written, -1, NULL));
     }
 }
 
-static void add_cases(const char *group, const Case *cases, gsize count)
-{
-    for (gsize i = 0; i < count; i++) {
-        g_autofree char *path = g_strdup_printf("/text/%s/%s", group, cases[i].name);
-        g_test_add_data_func(path, &cases[i], test_case);
-    }
-}
-
 int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
-    add_cases("table", tables, G_N_ELEMENTS(tables));
-    add_cases("graph", graphs, G_N_ELEMENTS(graphs));
+    add_cases("text/table", tables, G_N_ELEMENTS(tables));
+    add_cases("text/graph", graphs, G_N_ELEMENTS(graphs));
     g_test_add_func("/text/what-is-an-id", test_what_is_an_id);
     g_test_add_func("/text/notes", test_notes);
+    g_test_add_func("/text/transposed-hint", test_transposed_hint);
+    g_test_add_func("/text/lenient", test_lenient);
+    g_test_add_func("/text/isolated-nodes", test_isolated_nodes);
     g_test_add_func("/text/round-trip", test_round_trip);
     g_test_add_func("/text/damaged", test_damaged_text);
     return g_test_run();

@@ -9,11 +9,13 @@
 
 #define MOST_SUBHEADINGS 3
 #define WITNESS_ROWS 20
+#define DESCRIBING_ROWS 100
 #define FEWEST_SUMMED_ROWS 5
 #define SUM_TOLERANCE 1e-6
 
 typedef enum {
     KIND_MISSING,
+    KIND_FILLER,
     KIND_NUMBER,
     KIND_WORD,
 } Kind;
@@ -29,13 +31,14 @@ static Kind kind_at(const NmcGrid *grid, const NmcBody *body, gsize row, gsize c
     if (column == grid->key)
         return !isnan(key_number(grid, body, row))    ? KIND_NUMBER
                : nmc_cell_is_missing(body->keys[row]) ? KIND_MISSING
+               : nmc_cell_is_filler(body->keys[row])  ? KIND_FILLER
                                                       : KIND_WORD;
     const double cell = *nmc_store_cell(&grid->store, row, column);
     const NmcLabel *label = nmc_cell_reader_get_label(grid->reader, cell);
     if (!label)
         return isnan(cell) ? KIND_MISSING : KIND_NUMBER;
     return label->kind == NMC_LABEL_WORD     ? KIND_WORD
-           : label->kind == NMC_LABEL_FILLER ? KIND_MISSING
+           : label->kind == NMC_LABEL_FILLER ? KIND_FILLER
                                              : KIND_NUMBER;
 }
 
@@ -56,23 +59,30 @@ static gsize count_in_column(const NmcGrid *grid, const NmcBody *body, gsize col
     return count;
 }
 
-/* Rows without a number under the header are units or descriptions, if two columns of numbers have
- * a word there. One such word could be a typing error. */
+/* A row without a number has units or descriptions if two columns of numbers have a word there,
+ * since one could be a typing error. In a row that has no name, dashes count as words. */
+static gboolean is_subheading(const NmcGrid *grid, const NmcBody *body, gsize row, gsize below)
+{
+    const gsize end = MIN(below + WITNESS_ROWS, grid->store.n_rows);
+    const gboolean named = kind_at(grid, body, row, grid->key) == KIND_WORD;
+    gsize n_headed = 0;
+    for (gsize column = 0; column < grid->store.width && n_headed < 2; column++) {
+        const Kind kind = kind_at(grid, body, row, column);
+        n_headed += (kind == KIND_WORD || (kind == KIND_FILLER && !named)) &&
+                    count_in_column(grid, body, column, below, end, KIND_WORD) == 0 &&
+                    count_in_column(grid, body, column, below, end, KIND_NUMBER) > 0;
+    }
+    /* A named row of words among variables in rows is a categorical one. */
+    return n_headed >= 2 && !(grid->in_rows && named);
+}
+
 static void drop_subheadings(const NmcGrid *grid, NmcBody *body, GPtrArray *remarks)
 {
     gsize n_rows = 0;
     while (n_rows < MIN(MOST_SUBHEADINGS, body->n_rows - 1) &&
            count_in_row(grid, body, n_rows, KIND_NUMBER) == 0)
         n_rows++;
-    const gsize end = MIN(n_rows + WITNESS_ROWS, body->n_rows);
-    for (gsize row = 0; row < n_rows; row++) {
-        gsize n_headed = 0;
-        for (gsize column = 0; column < grid->store.width && n_headed < 2; column++)
-            n_headed += kind_at(grid, body, row, column) == KIND_WORD &&
-                        count_in_column(grid, body, column, n_rows, end, KIND_WORD) == 0 &&
-                        count_in_column(grid, body, column, n_rows, end, KIND_NUMBER) > 0;
-        if (n_headed < 2)
-            return;
+    for (gsize row = 0; row < n_rows && is_subheading(grid, body, row, n_rows); row++) {
         nmc_remark(remarks, "left out line %zu, which has units or other words above the numbers",
                    nmc_grid_get_line(grid, row));
         body->first_row++;
@@ -169,33 +179,60 @@ static gboolean keys_are_ids(const NmcGrid *grid, const NmcBody *body, GPtrArray
     return ids;
 }
 
+static guint hash_cell(gconstpointer cell)
+{
+    guint64 bits;
+    memcpy(&bits, cell, sizeof bits);
+    return (guint)((bits ^ bits >> 32) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 32);
+}
+
+/* Whole numbers or words that all differ, under a heading such as "sample". */
+static gboolean holds_ids(const NmcGrid *grid, const NmcBody *body, gsize column)
+{
+    if (column == grid->key || !nmc_heading_names_ids(grid->heading.names->pdata[column]))
+        return FALSE;
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_cell, g_int64_equal);
+    for (gsize row = body->first_row; row < body->first_row + body->n_rows; row++) {
+        double *cell = nmc_store_cell(&grid->store, row, column);
+        if ((kind_at(grid, body, row, column) != KIND_WORD && *cell != floor(*cell)) ||
+            isinf(*cell) || !g_hash_table_add(seen, cell))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean is_mostly_words(const NmcGrid *grid, const NmcBody *body, gsize column)
 {
-    const gsize end = body->first_row + body->n_rows;
+    const gsize end = body->first_row + MIN(body->n_rows, DESCRIBING_ROWS);
     return count_in_column(grid, body, column, body->first_row, end, KIND_WORD) >
            count_in_column(grid, body, column, body->first_row, end, KIND_NUMBER);
 }
 
-/* Beside variables in rows there are often columns that describe them. */
+static gboolean is_margin(const NmcGrid *grid, const NmcBody *body, gsize column)
+{
+    const gsize n = grid->store.n_rows;
+    return (gssize)column == body->ids || (grid->form && column <= grid->form->n_descriptors) ||
+           (column < grid->key && !*(const char *)grid->heading.names->pdata[column] &&
+            count_in_column(grid, body, column, 0, n, KIND_MISSING) == n);
+}
+
+/* Beside variables in rows there are often columns that describe them: known ones on the left, and
+ * columns of words among those of numbers. */
 static void choose_columns(const NmcGrid *grid, NmcBody *body, GPtrArray *remarks)
 {
     const gsize width = grid->store.width;
-    const gboolean numeric = grid->in_rows && !is_mostly_words(grid, body, width - 1);
+    const gboolean describable = grid->in_rows && !grid->form && body->ids >= 0;
+    const gboolean numeric = describable && (!is_mostly_words(grid, body, width - 1) ||
+                                             !is_mostly_words(grid, body, width / 2));
     g_autoptr(GString) described = g_string_new(NULL);
     gsize n_described = 0;
     body->columns = g_array_sized_new(FALSE, FALSE, sizeof(gsize), width);
     for (gsize column = 0; column < width; column++) {
         const char *heading = grid->heading.names->pdata[column];
-        if ((column == grid->key && body->keyed) ||
-            (grid->form && column <= grid->form->n_descriptors))
+        if (is_margin(grid, body, column))
             continue;
-        if (column < grid->key && !*heading &&
-            count_in_column(grid, body, column, 0, grid->store.n_rows, KIND_MISSING) ==
-                grid->store.n_rows)
-            continue;
-        if (grid->in_rows && !grid->form && body->keyed && body->columns->len == 0 &&
-            (nmc_orientation_describes_rows(heading) ||
-             (numeric && is_mostly_words(grid, body, column))))
+        if ((describable && body->columns->len == 0 && nmc_orientation_describes_rows(heading)) ||
+            (numeric && is_mostly_words(grid, body, column)))
             nmc_text_list(described, n_described++, heading);
         else
             g_array_append_val(body->columns, column);
@@ -204,6 +241,19 @@ static void choose_columns(const NmcGrid *grid, NmcBody *body, GPtrArray *remark
     if (n_described > 0)
         nmc_remark(remarks, "columns that describe the variables, and are not samples: %s",
                    described->str);
+}
+
+static gssize find_ids(const NmcGrid *grid, const NmcBody *body, const NmcReadOptions *options,
+                       GPtrArray *remarks)
+{
+    if (options->id)
+        return g_str_equal(options->id, "none") ? -1 : (gssize)grid->key;
+    if (grid->form || (grid->in_rows && grid->heading.given) || keys_are_ids(grid, body, remarks))
+        return (gssize)grid->key;
+    for (gsize column = 0; column < grid->store.width && body->n_rows > 1; column++)
+        if (holds_ids(grid, body, column))
+            return (gssize)column;
+    return -1;
 }
 
 /* The grid has at least one row. */
@@ -217,15 +267,11 @@ gboolean nmc_body_find(NmcBody *body, const NmcGrid *grid, const NmcReadOptions 
     const char *key = grid->keys->str;
     for (gsize row = 0; row < body->n_rows; row++, key += strlen(key) + 1)
         body->keys[row] = key;
-    if (!grid->form && !grid->in_rows && grid->heading.given)
+    if (!grid->form && grid->heading.given)
         drop_subheadings(grid, body, remarks);
     if (!grid->form)
         drop_closing_rows(grid, body, remarks);
-    if (options->id)
-        body->keyed = !g_str_equal(options->id, "none");
-    else
-        body->keyed = grid->form || (grid->in_rows && grid->heading.given) ||
-                      keys_are_ids(grid, body, remarks);
+    body->ids = find_ids(grid, body, options, remarks);
     choose_columns(grid, body, remarks);
     return TRUE;
 }

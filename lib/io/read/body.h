@@ -7,7 +7,7 @@ typedef struct {
     gsize first_row;
     gsize n_rows;
     const char **keys; /* of all rows of the grid */
-    gboolean keyed;    /* the key column names the rows, and holds no data */
+    gssize ids;        /* the column that names the rows, or -1 */
     GArray *columns;   /* of gsize: those that hold data */
 } NmcBody;
 

@@ -109,6 +109,11 @@ static gboolean is_error(const char *text)
            !strpbrk(text, " abcdefghijklmnopqrstuvwxyz");
 }
 
+gboolean nmc_cell_is_filler(const char *field)
+{
+    return nmc_name_is_one_of(field, fillers);
+}
+
 gboolean nmc_cell_is_missing(const char *field)
 {
     return g_strv_contains(missing_words, field) || is_error(field) ||
@@ -217,8 +222,8 @@ static double read_slowly(NmcCellReader *reader, const char *text)
     const gboolean point = parse(text, '.', &with_point);
     const gboolean comma = parse(text, ',', &with_comma);
     if (!point && !comma)
-        return box(intern(reader, text,
-                          nmc_name_is_one_of(text, fillers) ? NMC_LABEL_FILLER : NMC_LABEL_WORD));
+        return box(
+            intern(reader, text, nmc_cell_is_filler(text) ? NMC_LABEL_FILLER : NMC_LABEL_WORD));
     if (!reader->decimal && point && comma)
         return with_point == with_comma ? with_point
                                         : box(intern(reader, text, NMC_LABEL_AMBIGUOUS));

@@ -32,6 +32,7 @@ double nmc_cell_read(NmcCellReader *reader, const char *field);
 const NmcLabel *nmc_cell_reader_finish(NmcCellReader *reader, gsize *n_labels);
 void nmc_cell_reader_free(NmcCellReader *reader);
 gboolean nmc_cell_is_number(const char *field, double *value);
+gboolean nmc_cell_is_filler(const char *field);
 gboolean nmc_cell_is_missing(const char *field);
 
 /* The index of the cell's label, or -1. */

@@ -16,6 +16,8 @@ typedef struct {
     gsize weight;        /* its column, from 1; 0 if there is none */
     GHashTable *indices; /* of the nodes, from 1 */
     GPtrArray *names;
+    gsize n_headings;
+    gboolean has_row_names; /* as R and pandas write them, before the fields that count */
     NmcEdgePile *pile;
 } Reading;
 
@@ -46,8 +48,6 @@ static void start_after_header(Reading *reading)
     g_array_set_size(reading->pile->weights, 0);
 }
 
-/* Headings such as gene1 and gene2 could be variables. They are read as an edge, which is left
- * out, with a note, if the table has no such names. */
 static gboolean take_header(Reading *reading, const NmcRecord *record)
 {
     static const char *const weights[] = {"weight", "weights", NULL};
@@ -58,9 +58,10 @@ static gboolean take_header(Reading *reading, const NmcRecord *record)
     const gsize target = find_heading(record, targets);
     const gsize weight = find_heading(record, weights);
     const gboolean named = source > 0 && target > 0;
-    if (!named && weight <= 2 && choice != NMC_HEADER_YES)
+    if (!named && weight <= 2 && choice != NMC_HEADER_YES && !reading->has_row_names)
         return FALSE;
     start_after_header(reading);
+    reading->n_headings = record->n_fields;
     reading->ends[0] = named ? source - 1 : 0;
     reading->ends[1] = named ? target - 1 : 1;
     reading->weight = named || weight > 2 ? weight : 0;
@@ -130,14 +131,32 @@ static gboolean add_edge(Reading *reading, const NmcRecord *record, GError **err
     return nmc_edge_pile_add(reading->pile, edge, weight, error);
 }
 
-static gboolean on_record(const NmcRecord *record, gpointer data, GError **error)
+/* Row names have a blank heading, or in R none, and then are numbers before names. */
+static gboolean shows_row_names(const Reading *reading, const NmcRecord *record)
+{
+    guint64 number;
+    if (reading->n_records == 0)
+        return record->n_blank == 1 && record->n_filled >= 2;
+    return reading->pile->ends->len == 0 && record->n_fields == reading->n_headings + 1 &&
+           nmc_record_count(record, 0, &number) && !nmc_record_count(record, 1, &number);
+}
+
+static gboolean on_record(const NmcRecord *whole, gpointer data, GError **error)
 {
     Reading *reading = data;
+    const NmcRecord *record = whole;
     const gboolean at_top = reading->n_records == 0;
     if (nmc_record_is_comment(record) && (at_top || record->n_fields != reading->layout.n_fields))
         return TRUE;
     if (at_top && (record->n_filled < 2 || !*nmc_record_field(record, 1)))
         return TRUE;
+    reading->has_row_names = reading->has_row_names || shows_row_names(reading, whole);
+    const NmcRecord rest = {.line = whole->line,
+                            .n_fields = whole->n_fields - 1,
+                            .n_used = whole->n_used - 1,
+                            .text = whole->text,
+                            .starts = whole->starts + 1};
+    record = reading->has_row_names ? &rest : whole;
     reading->n_records++;
     if (!take_header(reading, record) && !add_edge(reading, record, error))
         return FALSE;
@@ -147,8 +166,50 @@ static gboolean on_record(const NmcRecord *record, gpointer data, GError **error
     return TRUE;
 }
 
+/* Headings such as gene1 and gene2, or any words above numbered nodes, were read as the first edge.
+ * They are not one if no other edge has those names or their like. */
+static gboolean first_edge_is_header(const Reading *reading)
+{
+    const GPtrArray *names = reading->names;
+    const GArray *edges = reading->pile->ends;
+    if (reading->has_header || reading->options->header == NMC_HEADER_NO || edges->len < 2 ||
+        g_array_index(edges, NmcEdge, 0).target != 1)
+        return FALSE;
+    for (guint e = 1; e < edges->len; e++)
+        if (MIN(g_array_index(edges, NmcEdge, e).source, g_array_index(edges, NmcEdge, e).target) <
+            2)
+            return FALSE;
+    g_autoptr(GRegex) regex = g_regex_new("^#?((node|vertex|gene|protein|var|variable|name|"
+                                          "interactor|id)[ ._]?([0-9]+|[a-z])|src|dst)$",
+                                          G_REGEX_CASELESS, 0, NULL);
+    gboolean headed = TRUE;
+    gboolean numbered = TRUE;
+    for (guint i = 0; i < names->len && (headed || numbered); i++) {
+        double value;
+        headed = headed && g_regex_match(regex, names->pdata[i], 0, NULL) == (i < 2);
+        numbered = numbered && nmc_cell_is_number(names->pdata[i], &value) == (i >= 2);
+    }
+    return headed || numbered;
+}
+
+static void drop_first_edge(const Reading *reading, GPtrArray *remarks)
+{
+    GArray *edges = reading->pile->ends;
+    nmc_remark(
+        remarks,
+        "took '%s' and '%s' as headings; if they are an edge, put source and target above them",
+        (const char *)reading->names->pdata[0], (const char *)reading->names->pdata[1]);
+    g_ptr_array_remove_range(reading->names, 0, 2);
+    g_array_remove_index(reading->pile->weights, 0);
+    g_array_remove_index(edges, 0);
+    for (guint e = 0; e < edges->len; e++) {
+        g_array_index(edges, NmcEdge, e).source -= 2;
+        g_array_index(edges, NmcEdge, e).target -= 2;
+    }
+}
+
 NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcLayout *layout,
-                             const NmcReadOptions *options, GError **error)
+                             const NmcReadOptions *options, GPtrArray *remarks, GError **error)
 {
     g_autoptr(GHashTable) indices = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -169,5 +230,7 @@ NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcLayout *layout,
                       "the edge list is empty: no line of it names two variables");
         return NULL;
     }
+    if (reading.weight == 0 && first_edge_is_header(&reading))
+        drop_first_edge(&reading, remarks);
     return nmc_edge_pile_finish(&pile, nmc_names_steal(&names), reading.weight > 0, error);
 }

@@ -24,14 +24,23 @@ typedef struct {
     gboolean has_weights_only; /* a record is too many numbers to be an edge */
 } Head;
 
+static gboolean is_weight(const char *field)
+{
+    double value;
+    return nmc_cell_is_number(field, &value) && (value < 0 || value != floor(value));
+}
+
+/* Nodes may be numbered, but not by fractions; and numbers from 0 have few more beside them. */
 static gboolean is_row_of_weights(const NmcRecord *record)
 {
-    double value = 0;
-    for (gsize f = record->n_used; f-- > 1;)
-        if (*nmc_record_field(record, f) &&
-            !nmc_cell_is_number(nmc_record_field(record, f), &value))
-            return FALSE;
-    return record->n_fields > NARROW && (value < 1 || value != floor(value));
+    double value = 1;
+    gboolean numbers = TRUE;
+    for (gsize f = record->n_used; numbers && f-- > 1;)
+        numbers = !*nmc_record_field(record, f) ||
+                  nmc_cell_is_number(nmc_record_field(record, f), &value);
+    return record->n_fields > NARROW &&
+           (is_weight(record->text) || is_weight(nmc_record_field(record, 1)) ||
+            (numbers && value == 0));
 }
 
 static gboolean on_record(const NmcRecord *record, gpointer data, G_GNUC_UNUSED GError **error)
@@ -154,7 +163,7 @@ NmcGraph *nmc_read_graph(NmcSource *source, const NmcReadOptions *options, GPtrA
             return graph;
     }
     if (head.has_headings || !head.has_weights_only)
-        return nmc_read_edge_list(source, &layout, options, error);
+        return nmc_read_edge_list(source, &layout, options, remarks, error);
     nmc_error_set(error, NMC_ERROR_DATA,
                   "these rows of %zu numbers are not a square matrix of weights; if they are "
                   "edges, head two columns source and target",

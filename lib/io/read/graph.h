@@ -23,7 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NmcEdgePile, nmc_edge_pile_clear)
 
 gboolean nmc_edge_list_has_headings(const NmcRecord *record);
 NmcGraph *nmc_read_edge_list(NmcSource *source, const NmcLayout *layout,
-                             const NmcReadOptions *options, GError **error);
+                             const NmcReadOptions *options, GPtrArray *remarks, GError **error);
 NmcGraph *nmc_read_gset(NmcSource *source, const NmcLayout *layout, const NmcReadOptions *options,
                         GError **error);
 gboolean nmc_table_is_weight_matrix(NmcTable *table, gboolean plainly);

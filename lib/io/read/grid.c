@@ -111,10 +111,12 @@ static gboolean skip_or_refuse(Reading *reading, const NmcRecord *record, GError
 {
     const NmcGrid *grid = reading->grid;
     double number;
+    const gboolean apart = record->line > reading->last_line + 1;
+    const gboolean wordy = strchr(record->text, ' ') != NULL;
+    const gboolean measured = nmc_cell_is_number(nmc_record_field(record, 1), &number);
     const gboolean prose = record->n_used <= MAX(grid->store.width / 2, 1) &&
                            !nmc_cell_is_number(record->text, &number) &&
-                           !nmc_cell_is_number(nmc_record_field(record, 1), &number) &&
-                           (record->line > reading->last_line + 1 || strchr(record->text, ' '));
+                           (measured ? apart && wordy : apart || wordy);
     if (prose && reading->footer)
         return TRUE;
     if (prose)

@@ -36,13 +36,14 @@ static gsize try_separator(NmcLayout *layout, const char *head, gsize length, gb
         gsize n_blank = G_MAXSIZE;
         for (end = first; end < shapes->len && all[end].n_fields == all[first].n_fields; end++) {
             n_used = MAX(n_used, all[end].n_used);
-            n_blank = MIN(n_blank, all[end].n_blank);
+            /* A title may start to the left of the table. */
+            n_blank = all[end].n_filled > 1 ? MIN(n_blank, all[end].n_blank) : n_blank;
         }
         if (all[first].n_fields > 1 && end - first >= best) {
             best = end - first;
             layout->n_fields = all[first].n_fields;
             layout->n_used = n_used;
-            layout->n_blank = n_blank;
+            layout->n_blank = n_blank < n_used ? n_blank : 0;
         }
     }
     *n_records = shapes->len;

@@ -33,8 +33,13 @@ static gboolean refuse_cell(const NmcGrid *grid, const NmcBody *body, const char
 /* cBioPortal leaves out the symbols of some genes, and gives their Entrez ids. */
 static char *name_row(const NmcGrid *grid, const NmcBody *body, gsize row)
 {
-    if (!body->keyed)
+    if (body->ids < 0)
         return g_strdup("");
+    if (body->ids != (gssize)grid->key) {
+        const double cell = *nmc_store_cell(&grid->store, row, body->ids);
+        const NmcLabel *label = nmc_cell_reader_get_label(grid->reader, cell);
+        return label ? g_strdup(label->text) : g_strdup_printf("%.0f", cell);
+    }
     if (grid->in_rows && grid->key <= 1 && grid->store.width > 1 &&
         nmc_cell_is_missing(body->keys[row]) &&
         g_ascii_strcasecmp(grid->heading.names->pdata[1 - grid->key], "Entrez_Gene_Id") == 0 &&
@@ -63,12 +68,12 @@ static GStrv name_columns(NmcGrid *grid, const NmcBody *body)
 static NmcTable *build(NmcGrid *grid, const NmcBody *body, GPtrArray *remarks)
 {
     /* A key column that holds data is read like the others. */
-    for (gsize i = 0; i < body->n_rows && !body->keyed; i++) {
+    for (gsize i = 0; i < body->n_rows && body->ids != (gssize)grid->key; i++) {
         double *cell = nmc_store_cell(&grid->store, body->first_row + i, grid->key);
         if (isnan(*cell))
             *cell = nmc_cell_read(grid->reader, body->keys[body->first_row + i]);
     }
-    g_auto(GStrv) row_names = body->keyed || grid->in_rows ? name_rows(grid, body) : NULL;
+    g_auto(GStrv) row_names = body->ids >= 0 || grid->in_rows ? name_rows(grid, body) : NULL;
     g_auto(GStrv) column_names = name_columns(grid, body);
     GStrv names = grid->in_rows ? row_names : column_names;
     nmc_names_make_unique(names, remarks);
@@ -76,10 +81,10 @@ static NmcTable *build(NmcGrid *grid, const NmcBody *body, GPtrArray *remarks)
         nmc_store_finish(&grid->store, body->first_row, body->n_rows, body->columns);
     NmcTable *table = nmc_table_new(cells, grid->in_rows ? body->columns->len : body->n_rows,
                                     (const char *const *)names);
-    const char *heading = grid->heading.names->pdata[grid->key];
+    const char *heading = grid->heading.names->pdata[MAX(body->ids, 0)];
     if (grid->in_rows && grid->heading.given)
         nmc_table_take_ids(table, "sample", g_steal_pointer(&column_names));
-    else if (!grid->in_rows && body->keyed)
+    else if (!grid->in_rows && body->ids >= 0)
         nmc_table_take_ids(table, *heading ? heading : "sample", g_steal_pointer(&row_names));
     return table;
 }
@@ -97,7 +102,7 @@ NmcTable *nmc_grid_to_table(NmcGrid *grid, const NmcReadOptions *options, GPtrAr
         nmc_error_set(error, NMC_ERROR_DATA, "the table is empty: no column of it is a sample");
         return NULL;
     }
-    if (!nmc_names_check(body.keyed ? n_samples : 0, n_variables, error) ||
+    if (!nmc_names_check(body.ids >= 0 ? n_samples : 0, n_variables, error) ||
         !nmc_memory_check(3 * (double)grid->keys->len, "the rows' names", error))
         return NULL;
     g_autoptr(NmcTable) table = build(grid, &body, remarks);

@@ -34,7 +34,7 @@ static void on_book(const char *name, const char **attributes, gpointer data, GE
     const char *path = g_hash_table_lookup(reading->links, id);
     const gboolean shown =
         (!state || g_str_equal(state, "visible")) && path && !strstr(path, "chartsheet");
-    book->first_visible += !shown && book->first_visible == book->sheet_names->len;
+    g_array_append_val(book->shown, shown);
     g_ptr_array_add(book->sheet_names, g_strdup(title));
     g_ptr_array_add(book->sheet_paths, g_strdup(path));
 }
@@ -124,6 +124,7 @@ gboolean workbook_read(Workbook *book, const Package *package, GError **error)
     *book =
         (Workbook){.sheet_names = g_ptr_array_new_with_free_func(g_free),
                    .sheet_paths = g_ptr_array_new_with_free_func(g_free),
+                   .shown = g_array_new(FALSE, FALSE, sizeof(gboolean)),
                    .strings = g_string_new(NULL),
                    .starts = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof zero), &zero, 1),
                    .dated = g_array_new(FALSE, FALSE, sizeof(gboolean))};
@@ -150,6 +151,7 @@ void workbook_clear(Workbook *book)
     g_ptr_array_unref(book->sheet_names);
     g_ptr_array_unref(book->sheet_paths);
     g_string_free(book->strings, TRUE);
+    g_array_unref(book->shown);
     g_array_unref(book->starts);
     g_array_unref(book->dated);
 }

@@ -6,7 +6,7 @@
 typedef struct {
     GPtrArray *sheet_names;
     GPtrArray *sheet_paths; /* NULL for a link that leads nowhere */
-    guint first_visible;
+    GArray *shown;      /* for each sheet, whether it has cells and is not hidden, as gboolean */
     gboolean from_1904; /* the year that dates count from, if not 1900 */
     GString *strings;   /* the shared ones, each with its terminating zero */
     GArray *starts;     /* of each of those, and the end, as gsize */

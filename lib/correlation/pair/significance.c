@@ -2,7 +2,7 @@
  * law is its limit, and the statistic is mapped to the Gaussian one that would be as rare.
  *
  * The shape of the map follows from the cumulants of the two transforms that the test chose. Its
- * few constants were fitted to simulations of 20 to 400 samples with ties, zeros, levels and gaps,
+ * few constants were fitted to simulations of 12 to 400 samples with ties, zeros, levels and gaps,
  * with a p that is too small weighing several times more than one that is too large. */
 #include "correlation/pair/significance.h"
 
@@ -11,13 +11,25 @@
 
 #include "kernels/dispatch.h"
 
-#define TYPICAL 1.15     /* times the law's median: where the body of the law ends */
-#define HEAVY_REFUND 0.9 /* the share of each correction that is returned within the body */
-#define LIGHT_REFUND 0.6
-#define LEVELS_REFUND 0.1 /* in its place, if neither side is smooth */
-#define LEVELS_LIGHTNESS 0.8
-#define MAX_LIGHTNESS 0.6
-#define LIGHT_FADING 0.15 /* rare values are not held back by the bound on a correlation */
+typedef struct {
+    double typical;      /* times the law's median: where the body of the law ends */
+    double heavy_refund; /* the share of each correction that is returned within the body */
+    double light_refund;
+    double jump;      /* times what the cumulants give */
+    double lightness; /* likewise */
+    double max_lightness;
+    double steepness; /* what is added to the lightness as the statistic nears 1 */
+} Tuning;
+
+/* By the number of smooth sides. */
+static const Tuning tunings[] = {
+    {1.12, 0.82, 0.15, 0.72, 0.8, 0.52, 0},
+    {1.07, 0.85, 0.65, 1.1, 0.8, 0.8, 0},
+    {1.07, 0.85, 0.65, 1.15, 1, 0.9, NMC_TEST_STEEPNESS},
+};
+
+#define RARE_STEPS 20     /* past this many steps per sample, the jump is that of the cumulants */
+#define LIGHT_FADING 0.13 /* rare values are not held back by the bound on a correlation */
 #define LATTICE_POWER 0.8
 #define SMALL_TABLE 16 /* cells */
 
@@ -63,21 +75,23 @@ typedef struct {
     double jump;    /* the size of the steps of two Poisson counts, one up and one down */
     double balance; /* from 0, if they are equally frequent, to 1, if all steps are up */
     double lightness;
-    double steepness; /* what is added to it as the statistic nears 1 */
+    const Tuning *tuning;
 } Tail;
 
 /* The counts' difference has the third and fourth cumulants of the permutation law. */
-static Tail find_tail(const NmcEvidence *evidence, gboolean levels)
+static Tail find_tail(const NmcEvidence *evidence, const Tuning *tuning)
 {
     const Moments a = find_moments(&evidence->sides[0], evidence->n);
     const Moments b = find_moments(&evidence->sides[1], evidence->n);
-    const gboolean smooth = evidence->sides[0].lookup->smooth && evidence->sides[1].lookup->smooth;
     const double third = MAX(a.skewness * b.skewness, 0);
     const double fourth = a.excess * b.excess - 6;
     const double jump = sqrt(MAX(fourth, third * third));
-    const double lightness = CLAMP((third * third - fourth) / 12, 0, MAX_LIGHTNESS);
-    return (Tail){a.length * b.length, jump, jump > 0 ? MIN(third / jump, 1) : 0,
-                  lightness * (levels ? LEVELS_LIGHTNESS : 1), smooth ? NMC_TEST_STEEPNESS : 0};
+    const double lightness = tuning->lightness * (third * third - fourth) / 12;
+    return (Tail){.lengths = a.length * b.length,
+                  .jump = jump,
+                  .balance = jump > 0 ? MIN(third / jump, 1) : 0,
+                  .lightness = CLAMP(lightness, 0, tuning->max_lightness),
+                  .tuning = tuning};
 }
 
 /* The counts' rate of large deviations over the Gaussian one, @x steps per sample from the mean. */
@@ -99,11 +113,12 @@ static Factors factors_at(const Tail *tail, double value)
 {
     const double correlation = MIN(value / tail->lengths, 1);
     const double x = correlation * tail->jump;
+    const double scale = (tail->tuning->jump * RARE_STEPS + x) / (RARE_STEPS + x);
     const double fading = 1 + LIGHT_FADING * x;
     const double fourth = value * value * value * value;
     const double bounded =
-        tail->lightness * correlation * correlation + tail->steepness * fourth * fourth;
-    return (Factors){heavy_factor(x, tail->balance), fading / MAX(fading - bounded, 0.1)};
+        tail->lightness * correlation * correlation + tail->tuning->steepness * fourth * fourth;
+    return (Factors){heavy_factor(x * scale, tail->balance), fading / MAX(fading - bounded, 0.1)};
 }
 
 static gboolean has_equal_counts(const NmcLookup *lookup)
@@ -160,13 +175,14 @@ double nmc_significance_log_p(const NmcEvidence *evidence)
     const NmcLookup *b = evidence->sides[1].lookup;
     const gboolean levels = !a->smooth && !b->smooth;
     const double n = (double)evidence->n;
-    const Tail tail = find_tail(evidence, levels);
+    const Tuning *tuning = &tunings[!!a->smooth + !!b->smooth];
+    const Tail tail = find_tail(evidence, tuning);
     const double value = MAX(evidence->value - (levels ? lattice_step(a, b, evidence->n) : 0), 0);
-    const double body = MIN(value, TYPICAL * nmc_law_median(evidence->law) / sqrt(n - 1));
+    const double body = MIN(value, tuning->typical * nmc_law_median(evidence->law) / sqrt(n - 1));
     const Factors far = factors_at(&tail, value);
     const Factors near = body < value ? factors_at(&tail, body) : far;
-    const double refund = HEAVY_REFUND * (1 - near.heavy) -
-                          (levels ? LEVELS_REFUND : LIGHT_REFUND) * near.heavy * (near.light - 1);
+    const double refund = tuning->heavy_refund * (1 - near.heavy) -
+                          tuning->light_refund * near.heavy * (near.light - 1);
     const double square = value * value * far.heavy * far.light + body * body * refund;
     const double y = value * value;
     const double most = y / (1 - NMC_TEST_LIGHTNESS * y - NMC_TEST_STEEPNESS * y * y * y * y);

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/sort.h"
+#include "correlation/basis/ranking.h"
 #include "correlation/pair/edges.h"
 #include "correlation/scan/neighbours.h"
 
@@ -32,26 +33,21 @@ typedef struct {
     NmcJob *job;
 } Search;
 
-/* Mid-ranks, and NaN where @column has it. */
-static void rank_column(const double *column, gsize count, double *ranks)
+/* Twice the mid-ranks, and NaN where @column has it. */
+static void rank_column(const double *column, gsize count, double *ranks, NmcJob *job)
 {
-    g_autofree guint32 *order = g_new(guint32, count);
-    g_autofree guint64 *keys = g_new(guint64, 3 * count);
-    gsize n = 0;
-    for (gsize s = 0; s < count; s++) {
+    NmcRanking ranking;
+    GError *error = NULL;
+    for (gsize s = 0; s < count; s++)
         ranks[s] = NAN;
-        if (!isnan(column[s])) {
-            keys[s] = nmc_sort_key(column[s]);
-            order[n++] = (guint32)s;
-        }
+    if (!nmc_ranking_init(&ranking, count, &error)) {
+        nmc_job_fail(job, error);
+        return;
     }
-    nmc_sort_indices(order, n, keys, keys + count);
-    for (gsize first = 0, end = 0; first < n; first = end) {
-        while (end < n && keys[order[end]] == keys[order[first]])
-            end++;
-        for (gsize i = first; i < end; i++)
-            ranks[order[i]] = (double)(first + end + 1) / 2;
-    }
+    nmc_ranking_sort(&ranking, column);
+    for (gsize i = 0; i < ranking.n_present; i++)
+        ranks[ranking.order[i]] = ranking.mid_ranks[i];
+    nmc_ranking_clear(&ranking);
 }
 
 static void prepare_node(gsize node, G_GNUC_UNUSED guint thread, gpointer data)
@@ -61,7 +57,7 @@ static void prepare_node(gsize node, G_GNUC_UNUSED guint thread, gpointer data)
     const gsize m = network->n_samples;
     if (search->ranks && network->columns[node]) {
         double *ranks = (double *)network->storage->pdata[0] + node * m;
-        rank_column(network->columns[node], m, ranks);
+        rank_column(network->columns[node], m, ranks, search->job);
         network->columns[node] = ranks;
     }
     g_autofree double *values = g_new(double, m);

@@ -152,31 +152,57 @@ static double find_modularity(const NmcPartition *partition, const NmcNetwork *n
     return total > 0 ? inside / total - squares / (4 * total * total) : 0;
 }
 
+/* Adds the communities of @ties to the modules. */
+static gboolean add_communities(Refining *refining, const GArray *ties,
+                                NmcCommunityFunc communities, GError **error)
+{
+    const gsize n = refining->network->n_nodes;
+    GPtrArray *modules = refining->modules;
+    const guint first = modules->len;
+    g_autofree guint32 *labels = g_new(guint32, n);
+    if (!communities(ties, n, refining->settings, labels, refining->job, error))
+        return FALSE;
+    for (guint32 i = 0; i < n; i++) {
+        while (modules->len <= first + labels[i])
+            g_ptr_array_add(modules, nmc_module_new());
+        g_array_append_val(((NmcModule *)modules->pdata[first + labels[i]])->members, i);
+    }
+    return refine(refining, error);
+}
+
+/* Labels the nodes, and keeps only the ties between those that are in no module. */
+static void label_nodes(NmcPartition *partition, gsize n_nodes, GArray *ties)
+{
+    for (gsize i = 0; i < n_nodes; i++)
+        partition->labels[i] = NAN;
+    for (guint k = 0; k < partition->modules->len; k++) {
+        const NmcModule *module = partition->modules->pdata[k];
+        for (guint i = 0; i < module->members->len; i++)
+            partition->labels[nmc_module_get_member(module, i)] = k;
+    }
+    guint kept = 0;
+    for (guint e = 0; e < ties->len; e++) {
+        const NmcTie tie = g_array_index(ties, NmcTie, e);
+        if (isnan(partition->labels[tie.ends.source]) && isnan(partition->labels[tie.ends.target]))
+            g_array_index(ties, NmcTie, kept++) = tie;
+    }
+    g_array_set_size(ties, kept);
+}
+
+/* Modularity joins a small module to any neighbour in a large network, and its members then leave
+ * for not following that score. So the nodes that are left over are searched once more. */
 gboolean nmc_partition_find(NmcPartition *partition, const NmcNetwork *network,
                             NmcCommunityFunc communities, const NmcPartitionSettings *settings,
                             NmcJob *job, GError **error)
 {
-    const gsize n = network->n_nodes;
     GPtrArray *modules = g_ptr_array_new_with_free_func((GDestroyNotify)nmc_module_free);
-    *partition = (NmcPartition){modules, g_new(double, n), 0};
+    *partition = (NmcPartition){modules, g_new(double, network->n_nodes), 0};
+    Refining refining = {modules, network, settings, job};
     g_autoptr(GArray) ties = nmc_network_firm_ties(network);
-    g_autofree guint32 *labels = g_new(guint32, n);
-    if (ties->len > 0 && !communities(ties, n, settings, labels, job, error))
-        return FALSE;
-    for (guint32 i = 0; i < n && ties->len > 0; i++) {
-        while (modules->len <= labels[i])
-            g_ptr_array_add(modules, nmc_module_new());
-        g_array_append_val(((NmcModule *)modules->pdata[labels[i]])->members, i);
-    }
-    if (!refine(&(Refining){modules, network, settings, job}, error))
-        return FALSE;
-
-    for (gsize i = 0; i < n; i++)
-        partition->labels[i] = NAN;
-    for (guint k = 0; k < modules->len; k++) {
-        const NmcModule *module = modules->pdata[k];
-        for (guint i = 0; i < module->members->len; i++)
-            partition->labels[nmc_module_get_member(module, i)] = k;
+    for (int search = 0; search < 2; search++) {
+        if (ties->len > 0 && !add_communities(&refining, ties, communities, error))
+            return FALSE;
+        label_nodes(partition, network->n_nodes, ties);
     }
     partition->modularity = find_modularity(partition, network);
     return TRUE;

@@ -5,7 +5,8 @@
 
 typedef struct NmcPartitionSettings NmcPartitionSettings;
 
-/* Gives each of @n_nodes a label below @n_nodes, from @ties, of which there is at least one. */
+/* Gives each of @n_nodes a label below @n_nodes, from @ties, of which there is at least one. A node
+ * with no tie gets a label of its own. */
 typedef gboolean (*NmcCommunityFunc)(const GArray *ties, gsize n_nodes,
                                      const NmcPartitionSettings *settings, guint32 *labels,
                                      NmcJob *job, GError **error);

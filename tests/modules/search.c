@@ -95,6 +95,39 @@ static void test_score_is_first_component(void)
     }
 }
 
+/* All that have a tie are one community. */
+static gboolean join_all(const GArray *ties, gsize n_nodes,
+                         G_GNUC_UNUSED const NmcPartitionSettings *settings, guint32 *labels,
+                         G_GNUC_UNUSED NmcJob *job, G_GNUC_UNUSED GError **error)
+{
+    for (gsize i = 0; i < n_nodes; i++)
+        labels[i] = (guint32)i;
+    const NmcTie *all = (NmcTie *)ties->data;
+    for (guint e = 0; e < ties->len; e++)
+        labels[all[e].ends.source] = labels[all[e].ends.target] = all[0].ends.source;
+    return TRUE;
+}
+
+/* v1 to v6 follow one factor, and v7 to v9 another. */
+static void test_leftovers(void)
+{
+    double cells[9][200];
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 9 * 200; i++)
+        cells[i / 200][i % 200] =
+            0.2 * random_normal(random) + sin(i % 200 * (i < 6 * 200 ? 1 : 2));
+    g_autoptr(NmcTable) table = table_of(cells[0], 200, 9);
+    g_autoptr(NmcNetwork) network = nmc_network_new(table);
+    for (guint32 i = 0; i < 8; i++)
+        g_array_append_vals(network->ties, &(NmcTie){{i, i + 1}, 1, 0}, 1);
+    g_autoptr(NmcJob) job = nmc_job_new(NULL, 1, G_TYPE_NONE, NULL);
+    g_auto(NmcPartition) partition = {0};
+    g_assert_true(nmc_partition_find(&partition, network, join_all,
+                                     &(NmcPartitionSettings){1, 3, 0.3, 0.85, 1}, job, NULL));
+    for (gsize i = 0; i < 9; i++)
+        g_assert_cmpfloat(partition.labels[i], ==, i >= 6);
+}
+
 static gboolean split_in_three(G_GNUC_UNUSED const GArray *ties, gsize n_nodes,
                                G_GNUC_UNUSED const NmcPartitionSettings *settings, guint32 *labels,
                                G_GNUC_UNUSED NmcJob *job, G_GNUC_UNUSED GError **error)
@@ -138,5 +171,6 @@ int main(int argc, char **argv)
     g_test_add_func("/search/firm-ties", test_firm_ties);
     g_test_add_func("/search/score-is-first-component", test_score_is_first_component);
     g_test_add_func("/search/prune-and-merge", test_prune_and_merge);
+    g_test_add_func("/search/leftovers", test_leftovers);
     return g_test_run();
 }

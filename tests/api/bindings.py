@@ -114,6 +114,9 @@ def test_frames_align_on_their_index():
     expected = nmc.cca(x, y).components.correlation
     np.testing.assert_allclose(nmc.cca(shuffled, y).components.correlation, expected)
     assert nmc.network(shuffled).transformed.index.equals(shuffled.index)
+    named = make_table().iloc[::-1, 0::2].reset_index().iloc[::-1]
+    found = nmc.cca(named, make_table().iloc[:, 1::2].reset_index()).components.correlation
+    np.testing.assert_allclose(found, expected)
     assert nmc.network(x).transformed.index.equals(x.index)
 
 

@@ -76,7 +76,7 @@ def _is_plain(index: Any) -> bool:
 
 def _find_ids(frame: Any) -> Any:
     """As in a file, a first column of different texts, or a running count, holds the ids."""
-    if frame.shape[1] < 2 or not _is_plain(frame.index):
+    if frame.shape[1] < 2 or frame.index.name or frame.index.dtype.kind not in "iu":
         return frame
     first = frame.iloc[:, 0]
     is_text = sys.modules["pandas"].api.types.infer_dtype(first) == "string"

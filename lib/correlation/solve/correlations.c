@@ -16,6 +16,7 @@
 #define EDGES_PER_TASK 256
 /* Samples in one call to BLAS, which cannot be cancelled. */
 #define TILE_DEPTH 16384
+#define N_LEVELS 4096
 
 typedef struct {
     const NmcQMatrix *q;
@@ -27,6 +28,8 @@ typedef struct {
     GMutex lock;
     GArray *strongest;
     double floor; /* a weaker correlation cannot be among the strongest */
+    /* The correlations that were kept, by size. They raise the floor without a sort. */
+    guint64 levels[N_LEVELS + 1];
 } Listing;
 
 static guint64 key_by_strength(gconstpointer link)
@@ -44,16 +47,37 @@ static void trim(Listing *listing)
     }
 }
 
-static void offer(Listing *listing, const NmcLink *links, gsize count)
+static void drop_weak(Listing *listing)
+{
+    gsize level = N_LEVELS;
+    for (guint64 count = listing->levels[level]; count < listing->most && level > 0;)
+        count += listing->levels[--level];
+    listing->floor = MAX(listing->floor, (double)level / N_LEVELS);
+    NmcLink *links = (NmcLink *)listing->strongest->data;
+    guint kept = 0;
+    for (guint e = 0; e < listing->strongest->len; e++) {
+        links[kept] = links[e];
+        kept += fabs(links[e].value) >= listing->floor;
+    }
+    g_array_set_size(listing->strongest, kept);
+}
+
+/* @links is overwritten. */
+static void offer(Listing *listing, NmcLink *links, gsize count)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&listing->lock);
+    guint kept = 0;
     for (gsize e = 0; e < count; e++) {
-        if (fabs(links[e].value) < listing->floor)
-            continue;
-        const NmcLink link = {links[e].ends, CLAMP(links[e].value, -1, 1)};
-        g_array_append_val(listing->strongest, link);
+        links[kept] = (NmcLink){links[e].ends, CLAMP(links[e].value, -1, 1)};
+        kept += fabs(links[kept].value) >= listing->floor;
     }
-    if (listing->strongest->len > 2 * listing->most)
+    for (guint e = 0; e < kept; e++)
+        listing->levels[(gsize)(fabs(links[e].value) * N_LEVELS)]++;
+    g_array_append_vals(listing->strongest, links, kept);
+    if (listing->strongest->len <= 2 * listing->most)
+        return;
+    drop_weak(listing);
+    if (listing->strongest->len > listing->most + listing->most / 2)
         trim(listing);
 }
 
@@ -146,6 +170,7 @@ GArray *nmc_correlations_list(const NmcQMatrix *q, const double *coefficients, g
     g_mutex_clear(&listing.lock);
     if (!done)
         return NULL;
+    drop_weak(&listing);
     trim(&listing);
     return g_steal_pointer(&strongest);
 }

@@ -128,7 +128,7 @@ def other_tables(folder: Path) -> list[Target]:
 
 
 def kernels() -> str:
-    """Each kernel's speed over the limit of its instructions, for the sets that this processor has."""
+    """Each kernel's speed over its instructions' limit, for each set that the processor has."""
     flags = Path("/proc/cpuinfo").read_text().split()
     sets = [name for name, flag in (("avx512", "avx512bw"), ("avx2", "avx2")) if flag in flags]
     rows: dict[str, list[str]] = {}

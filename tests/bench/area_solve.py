@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from commands import Array, Measured, Target, Words, time_nmc
-from scipy import sparse  # type: ignore[import]
+from scipy import sparse
 from tables import chained, modular, planted, save
 
 BINS = 10

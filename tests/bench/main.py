@@ -7,6 +7,7 @@ import argparse
 import importlib
 import re
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 
 from commands import ROOT, Measured, markdown
@@ -48,7 +49,7 @@ def main() -> None:
         ]
         print(markdown(COLUMNS, rows), *measured.tables.values(), sep="\n", flush=True)
         if options.write:
-            rows = sorted(other_areas(area) + rows, key=lambda row: row[0])
+            rows = sorted(other_areas(area) + rows, key=itemgetter(0))
             for name, table in {"targets": markdown(COLUMNS, rows), **measured.tables}.items():
                 fill(name, table)
 

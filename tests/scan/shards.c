@@ -11,7 +11,8 @@ static NmcValue *basis_of(guint32 seed, gsize n_variables, DataKind kind, double
 
 static void write_shard(NmcValue *basis, const char *folder, const char *name, const char *shard)
 {
-    g_autoptr(NmcValue) part = run_operation(nmc_shard_get_type(), basis, NULL, "shard", shard, NULL);
+    g_autoptr(NmcValue) part =
+        run_operation(nmc_shard_get_type(), basis, NULL, "shard", shard, NULL);
     g_autoptr(NmcResult) result = run_operation(nmc_pairs_get_type(), part, NULL, NULL);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
@@ -21,8 +22,10 @@ static void write_shard(NmcValue *basis, const char *folder, const char *name, c
 static void assert_same_result(GType type, NmcValue *whole, NmcValue *merged, const char *property,
                                int number, double fdr)
 {
-    g_autoptr(NmcResult) expected = run_operation(type, whole, NULL, property, number, "fdr", fdr, NULL);
-    g_autoptr(NmcResult) found = run_operation(type, merged, NULL, property, number, "fdr", fdr, NULL);
+    g_autoptr(NmcResult) expected =
+        run_operation(type, whole, NULL, property, number, "fdr", fdr, NULL);
+    g_autoptr(NmcResult) found =
+        run_operation(type, merged, NULL, property, number, "fdr", fdr, NULL);
     g_autofree char *expected_text = format_as(expected, "tsv");
     g_autofree char *found_text = format_as(found, "tsv");
     g_assert_cmpuint(count_edges(expected), >, 0);
@@ -34,7 +37,8 @@ static void test_merge_is_exact(void)
 {
     for (guint trial = 0; trial < 3; trial++) {
         const guint count = 1 + 3 * trial;
-        g_autoptr(NmcValue) basis = basis_of(trial, trial == 1 ? 1500 : 400, trial == 2 ? DATA_MIXED : 0, 3);
+        g_autoptr(NmcValue) basis =
+            basis_of(trial, trial == 1 ? 1500 : 400, trial == 2 ? DATA_MIXED : 0, 3);
         g_autofree char *name = g_strdup_printf("exact%u", trial);
         g_autofree char *folder = scratch_path(name);
         for (guint i = 1; i <= count; i++) {
@@ -42,7 +46,8 @@ static void test_merge_is_exact(void)
             g_autofree char *part = g_strdup_printf("%u", i);
             write_shard(basis, folder, part, shard);
         }
-        g_autoptr(NmcValue) merged = run_operation(nmc_shard_get_type(), basis, NULL, "merge", folder, NULL);
+        g_autoptr(NmcValue) merged =
+            run_operation(nmc_shard_get_type(), basis, NULL, "merge", folder, NULL);
         assert_same_result(nmc_pairs_get_type(), basis, merged, "top", 0, 0.05);
         assert_same_result(nmc_pairs_get_type(), basis, merged, "top", 20, 1);
         assert_same_result(nmc_pairs_get_type(), basis, merged, "top", 0, 0.6);
@@ -83,7 +88,8 @@ static void test_bad_sets_are_refused(void)
     static const char *const malformed[] = {"0/3", "4/3", "3", "1/2/3", "-1/2", "1/999999"};
     for (gsize i = 0; i < G_N_ELEMENTS(malformed); i++) {
         GError *error = NULL;
-        g_assert_null(try_operation(&error, nmc_shard_get_type(), basis, NULL, "shard", malformed[i], NULL));
+        g_assert_null(
+            try_operation(&error, nmc_shard_get_type(), basis, NULL, "shard", malformed[i], NULL));
         assert_error_names(&error, "is not I/N");
     }
 }

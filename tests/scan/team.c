@@ -51,7 +51,8 @@ static void run_team(Rank *ranks, guint size, GType type, NmcValue *input, NmcVa
     GThread *threads[MAX_RANKS];
     pthread_barrier_init(&board.barrier, NULL, size);
     for (guint r = 0; r < size; r++) {
-        ranks[r] = (Rank){{r, size, exchange}, &board, type, r + 1 < size ? input : last_input, NULL, NULL};
+        ranks[r] = (Rank){
+            {r, size, exchange}, &board, type, r + 1 < size ? input : last_input, NULL, NULL};
         threads[r] = g_thread_new(NULL, run_rank, &ranks[r]);
     }
     for (guint r = 0; r < size; r++)
@@ -99,7 +100,8 @@ static void test_parts(void)
         g_string_append_printf(edges, "v%d,v%d\nv%d,v%d\n", i, i + 1, i, i + 2);
     g_autoptr(NmcGraph) graph = parse_graph(edges->str);
     g_autoptr(NmcValue) q = run_operation(nmc_build_qmatrix_get_type(), basis, graph, NULL);
-    g_autoptr(NmcValue) parted = run_operation(nmc_partition_get_type(), q, NULL, "partition", 0.4, NULL);
+    g_autoptr(NmcValue) parted =
+        run_operation(nmc_partition_get_type(), q, NULL, "partition", 0.4, NULL);
     g_assert_cmpfloat(number_fact(parted, "parts"), >, 2);
     assert_teams_agree(nmc_solve_get_type(), parted);
 }

@@ -39,7 +39,8 @@ static NmcQMatrix *planar_problem(gboolean grid)
 
 static NmcQMatrix *partition(NmcQMatrix *q, double epsilon, int seed)
 {
-    return run_operation(nmc_partition_get_type(), q, NULL, "partition", epsilon, "seed", seed, NULL);
+    return run_operation(nmc_partition_get_type(), q, NULL, "partition", epsilon, "seed", seed,
+                         NULL);
 }
 
 static void test_cut_probability(gconstpointer grid)
@@ -61,7 +62,8 @@ static void test_cut_probability(gconstpointer grid)
                 cuts[e] += cut;
                 n_cut += cut;
             }
-            assert_near(number_fact(parted, "cut_share"), (double)n_cut / (double)q->n_edges, 1e-12);
+            assert_near(number_fact(parted, "cut_share"), (double)n_cut / (double)q->n_edges,
+                        1e-12);
             mean += number_fact(parted, "cut_share") / TRIALS;
         }
         g_assert_cmpfloat(mean, <=, 1.08 * epsilon);
@@ -75,8 +77,8 @@ static void test_value_is_kept(gconstpointer grid)
 {
     g_autoptr(NmcQMatrix) q = planar_problem(grid != NULL);
     for (int objective = 0; objective < 2; objective++) {
-        g_autoptr(NmcResult) whole = run_operation(nmc_solve_get_type(), q, NULL, "objective",
-                                                   objective, "starts", 2, NULL);
+        g_autoptr(NmcResult) whole =
+            run_operation(nmc_solve_get_type(), q, NULL, "objective", objective, "starts", 2, NULL);
         g_autoptr(NmcQMatrix) parted = partition(q, 0.2, objective);
         g_autoptr(NmcResult) fit = run_operation(nmc_solve_get_type(), parted, NULL, "objective",
                                                  objective, "starts", 2, NULL);

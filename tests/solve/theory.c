@@ -87,7 +87,8 @@ static void test_continuity(void)
 {
     const double whole = gaussian_value(1, 4000, 0);
     for (gsize n_changed = 4; n_changed <= 400; n_changed *= 10)
-        assert_near(gaussian_value(1, 4000, n_changed), whole, 0.01 + 6.0 * (double)n_changed / 4000);
+        assert_near(gaussian_value(1, 4000, n_changed), whole,
+                    0.01 + 6.0 * (double)n_changed / 4000);
 }
 
 static void test_forms_give_one_result(void)
@@ -137,9 +138,9 @@ static void test_lambda_leads_to_the_variables(void)
             g_assert_cmpfloat(last, <=, number_fact(fit, "upper_bound"));
             NmcTable *transformed = NMC_TABLE(nmc_result_find(fit, "transformed"));
             for (gsize j = 0; step == 2 && j < nmc_table_get_n_columns(transformed); j++)
-                assert_standardised(nmc_table_get_column(transformed, j),
-                                    nmc_table_find_column(table, nmc_table_get_names(transformed)[j]),
-                                    700);
+                assert_standardised(
+                    nmc_table_get_column(transformed, j),
+                    nmc_table_find_column(table, nmc_table_get_names(transformed)[j]), 700);
         }
     }
     GError *error = NULL;

@@ -14,8 +14,9 @@ char *nmc_fingerprint_of(const NmcBasis *basis)
     g_checksum_update(sum, (const guchar *)NMC_VERSION, -1);
     for (gsize i = 0; i < basis->n_variables; i++) {
         const NmcVariable *variable = &basis->variables[i];
-        const guint32 shape[] = {(guint32)variable->regulator, (guint32)variable->test.lookup->smooth,
-                                 (guint32)variable->test.lookup->n_cells, (guint32)basis->n_samples};
+        const guint32 shape[] = {
+            (guint32)variable->regulator, (guint32)variable->test.lookup->smooth,
+            (guint32)variable->test.lookup->n_cells, (guint32)basis->n_samples};
         g_checksum_update(sum, (const guchar *)variable->name, (gssize)strlen(variable->name) + 1);
         g_checksum_update(sum, (const guchar *)shape, sizeof shape);
         g_checksum_update(sum, variable->test.codes, (gssize)basis->n_samples);
@@ -32,13 +33,14 @@ gboolean nmc_fingerprint_agree(const NmcBasis *basis, gconstpointer more, gsize 
     g_autofree char *print = nmc_fingerprint_of(basis);
     g_autofree char *digest =
         g_compute_hmac_for_data(G_CHECKSUM_MD5, (const guchar *)print, DIGEST_LENGTH, more, size);
-    g_autoptr(GArray) all = g_array_append_vals(g_array_new(FALSE, FALSE, DIGEST_LENGTH), digest, 1);
+    g_autoptr(GArray) all =
+        g_array_append_vals(g_array_new(FALSE, FALSE, DIGEST_LENGTH), digest, 1);
     if (!nmc_team_gather(job, all, error))
         return FALSE;
     for (guint r = 1; r < all->len; r++)
         if (memcmp(all->data + (gsize)r * DIGEST_LENGTH, all->data, DIGEST_LENGTH) != 0)
-            return nmc_fail(error, NMC_ERROR_DATA,
-                            "ranks 0 and %u have read different data; every rank needs the same files",
-                            r);
+            return nmc_fail(
+                error, NMC_ERROR_DATA,
+                "ranks 0 and %u have read different data; every rank needs the same files", r);
     return TRUE;
 }

@@ -82,7 +82,9 @@ gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQ
                       NmcJob *job, GError **error)
 {
     g_autoptr(GArray) links = only ? nmc_edges_match(only, basis, FALSE, job, error) : NULL;
-    if ((only && !links) || !nmc_fingerprint_agree(basis, links ? links->data : NULL, links ? links->len * sizeof(NmcLink) : 0, job, error))
+    if ((only && !links) ||
+        !nmc_fingerprint_agree(basis, links ? links->data : NULL,
+                               links ? links->len * sizeof(NmcLink) : 0, job, error))
         return FALSE;
     scan->n_tested = links ? links->len : nmc_basis_count_pairs(basis);
 
@@ -97,7 +99,8 @@ gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQ
 
     nmc_edges_sort(scan->pairs, key_by_tile);
     g_autoptr(NmcPairPool) pool = nmc_pair_pool_new(basis, job);
-    if (!nmc_team_fill(job, "measuring edges", scan->pairs, nmc_pair_batch_size(basis), describe, pool, error))
+    if (!nmc_team_fill(job, "measuring edges", scan->pairs, nmc_pair_batch_size(basis), describe,
+                       pool, error))
         return FALSE;
     nmc_scan_sort(scan->pairs);
     nmc_job_record(job, "pairs_tested", g_variant_new_uint64(scan->n_tested));

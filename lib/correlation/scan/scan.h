@@ -14,7 +14,8 @@ typedef struct {
 
 gboolean nmc_scan_run(NmcScan *scan, const NmcBasis *basis, NmcGraph *only, NmcQuota quota,
                       NmcJob *job, GError **error);
-NmcValue *nmc_scan_shard(const NmcBasis *basis, NmcGraph *only, NmcQuota quota, NmcJob *job, GError **error);
+NmcValue *nmc_scan_shard(const NmcBasis *basis, NmcGraph *only, NmcQuota quota, NmcJob *job,
+                         GError **error);
 void nmc_scan_sort(GArray *pairs);
 void nmc_scan_clear(NmcScan *scan);
 

@@ -40,8 +40,8 @@ typedef struct NmcScreen NmcScreen;
 
 NmcScreen *nmc_screen_new(const NmcBasis *basis, const NmcKernels *kernels, NmcJob *job,
                           GError **error);
-gboolean nmc_screen_run(NmcScreen *screen, NmcPortion portion, NmcSieve *sieves, NmcDrainFunc drain, gpointer data,
-                        NmcJob *job, GError **error);
+gboolean nmc_screen_run(NmcScreen *screen, NmcPortion portion, NmcSieve *sieves, NmcDrainFunc drain,
+                        gpointer data, NmcJob *job, GError **error);
 void nmc_screen_free(NmcScreen *screen);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NmcScreen, nmc_screen_free)

@@ -17,5 +17,6 @@ typedef struct {
 
 GArray *nmc_search_listed(const NmcBasis *basis, const GArray *links, NmcJob *job, GError **error);
 GArray *nmc_search_all(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job, GError **error);
-NmcResult *nmc_search_shard(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job, GError **error);
+NmcResult *nmc_search_shard(const NmcBasis *basis, const NmcQuota *quota, NmcJob *job,
+                            GError **error);
 double *nmc_search_log_q(const GArray *tested, gsize count, guint64 n_tests);

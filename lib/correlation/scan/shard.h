@@ -1,5 +1,6 @@
 /* A scan in shards, for schedulers. Each shard is the screen's first pass over some of the tiles.
- * The merge adds them up and goes on as a whole scan would, so its result is that of a whole scan. */
+ * The merge adds them up and goes on as a whole scan would, so its result is that of a whole scan.
+ */
 #pragma once
 
 #include "correlation/scan/screen.h"
@@ -9,8 +10,8 @@
 
 /* What nmcshard asks of the scans of a basis. */
 typedef struct {
-    NmcPortion portion;  /* to screen, if there is nothing to merge */
-    NmcSieve *merged;    /* every shard's first pass */
+    NmcPortion portion; /* to screen, if there is nothing to merge */
+    NmcSieve *merged;   /* every shard's first pass */
 } NmcSharding;
 
 const NmcSharding *nmc_sharding_of(const NmcBasis *basis);

@@ -44,7 +44,7 @@ static void fix_group(const NmcQMatrix *q, const guint32 *nodes, gsize n_nodes,
 /* A sign is free for each component under the sum objective, and otherwise for each variable,
  * unless lambda ties it. A variable with no edge is left plain. */
 void nmc_convention_fix(const NmcAdjacency *adjacency, const NmcComponents *components,
-                   NmcObjective objective, double *coefficients)
+                        NmcObjective objective, double *coefficients)
 {
     for (gsize c = 0; c < components->count; c++) {
         const gsize n_nodes = components->first[c + 1] - components->first[c];

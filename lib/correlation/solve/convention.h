@@ -6,4 +6,4 @@
 void nmc_convention_set_plain(const NmcQMatrix *q, gsize node, double *coefficients);
 void nmc_convention_flip(const NmcVariable *variable, double *coefficients);
 void nmc_convention_fix(const NmcAdjacency *adjacency, const NmcComponents *components,
-                   NmcObjective objective, double *coefficients);
+                        NmcObjective objective, double *coefficients);

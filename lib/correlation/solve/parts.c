@@ -5,8 +5,8 @@
 #include "core/sort.h"
 #include "core/team.h"
 #include "correlation/scan/fingerprint.h"
-#include "correlation/solve/correlations.h"
 #include "correlation/solve/convention.h"
+#include "correlation/solve/correlations.h"
 #include "relaxation/signs.h"
 
 #define SIGN_EFFORT 0.1
@@ -115,7 +115,8 @@ static gboolean align(const NmcQMatrix *q, const NmcComponents *pieces, double *
     g_autofree gint8 *signs = g_new0(gint8, n_groups);
     for (gsize g = 0; g < n_groups; g++)
         dims[g] = 1;
-    g_autoptr(NmcBlockMatrix) matrix = nmc_block_matrix_new(n_groups, dims, list_joins, joins, error);
+    g_autoptr(NmcBlockMatrix) matrix =
+        nmc_block_matrix_new(n_groups, dims, list_joins, joins, error);
     if (!matrix || !nmc_signs_search(matrix, NULL, SIGN_EFFORT, seed, signs, job, error))
         return FALSE;
     for (gsize i = 0; i < n; i++)
@@ -157,7 +158,8 @@ gboolean nmc_parts_solve(NmcSolution *solution, const NmcAdjacency *whole, NmcOb
     g_auto(NmcComponents) pieces = nmc_components_find(adjacency);
     g_autofree guint8 *own = share_out(&pieces, nmc_team_of(job));
     const gboolean signs_matter = objective == NMC_OBJECTIVE_SUM && q->lambda == 0;
-    return nmc_fingerprint_agree(q->basis, q->edges, q->n_edges * sizeof *q->edges, job, error) && nmc_solver_explore(solution, adjacency, own, objective, settings, job, error) &&
+    return nmc_fingerprint_agree(q->basis, q->edges, q->n_edges * sizeof *q->edges, job, error) &&
+           nmc_solver_explore(solution, adjacency, own, objective, settings, job, error) &&
            pool_pieces(q->basis, &pieces, own, solution->coefficients, job, error) &&
            (!signs_matter ||
             align(q, &pieces, solution->coefficients, settings->seed, job, error)) &&

@@ -2,10 +2,10 @@
  * sum of the correlations, or of their absolute values or squares, along a graph's edges. */
 #include "correlation/solve/blocks.h"
 #include "correlation/solve/certificate.h"
+#include "correlation/solve/convention.h"
 #include "correlation/solve/correlations.h"
 #include "correlation/solve/fit.h"
 #include "correlation/solve/parts.h"
-#include "correlation/solve/convention.h"
 #include "operations.h"
 
 typedef struct {

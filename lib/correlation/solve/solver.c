@@ -185,7 +185,7 @@ static gboolean finish(Solver *solver, GError **error)
         solution->converged = solution->converged && solver->best[c].converged;
     }
     nmc_convention_fix(solver->adjacency, &solver->components, solver->objective,
-                  solution->coefficients);
+                       solution->coefficients);
     return TRUE;
 }
 
@@ -231,7 +231,8 @@ static void solver_free(Solver *solver)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solver, solver_free)
 
-/* Takes @solution to the local optimum that is uphill of it. Free signs follow nmc_convention_fix(). */
+/* Takes @solution to the local optimum that is uphill of it. Free signs follow
+ * nmc_convention_fix(). */
 gboolean nmc_solver_refine(NmcSolution *solution, const NmcAdjacency *adjacency,
                            NmcObjective objective, const NmcSolverSettings *settings, NmcJob *job,
                            GError **error)

@@ -1,6 +1,6 @@
 /* A variable is independent of a stranger given its true neighbours. So each variable is regressed
- * on its candidates, the weak ones are eliminated, and each candidate gets Fisher's z of its
- * partial correlation given those that remain. An edge takes the mean of its two ends' z. */
+ * on its candidates, the weak ones are eliminated, and each candidate gets its partial correlation
+ * given those that remain. An edge's test is Fisher's, on the mean of its two ends' figures. */
 #include "gaussian/edge-tests.h"
 
 #include <math.h>
@@ -14,15 +14,22 @@
 #define KEEP_T 3.0
 /* A term with less of its variance unexplained adds nothing. */
 #define COLLINEAR 1e-8
-/* Variables that correlate more closely are copies. */
-#define COPY (1 - 1e-6)
+/* The data cannot tell which of two variables an edge belongs to if their correlation is within
+ * this over the number of samples of 1. They then count as copies. */
+#define COPY_GAP 2.0
+#define LOOSEST_COPY 0.99
+#define LARGEST_PARTIAL (1 - 1e-6)
+/* A correlation that filled gaps have weakened is scaled up by at most one over this. */
+#define LEAST_STRENGTH 0.25
+/* Below this squared skewness a sum of products is as good as normal. */
+#define SLIGHT_SKEW 0.01
 
 typedef struct {
-    const NmcSamples *samples;
-    const double *correlations;
+    const NmcEdgeTests *tests;
     const NmcNeighbours *neighbours;
-    double used_degrees;
-    double *z; /* for each entry of @neighbours */
+    double *partials; /* for each entry of @neighbours */
+    double *terms;    /* for each entry: the variables that its partial correlation is given */
+    double *kurtoses; /* each variable's excess over the normal's, or 0 */
 } Testing;
 
 /* Correlations, with the response last, on which some terms have been swept (Goodnight 1979). */
@@ -63,7 +70,7 @@ static double find_partial(const Regression *r, gsize k)
     if (!r->swept[k] && own < COLLINEAR)
         return 0;
     const double partial = cross / sqrt(own * left + (r->swept[k] ? cross * cross : 0));
-    return CLAMP(partial, -COPY, COPY);
+    return CLAMP(partial, -1, 1);
 }
 
 static void eliminate(Regression *r, double n_samples)
@@ -87,40 +94,75 @@ static void eliminate(Regression *r, double n_samples)
     }
 }
 
+static double find_kurtosis(const NmcSamples *samples, gsize i)
+{
+    const double *x = samples->values + i * samples->n_samples;
+    double sum = 0;
+    for (gsize s = 0; s < samples->n_samples; s++)
+        sum += isnan(samples->raw[i][s]) ? 0 : x[s] * x[s] * x[s] * x[s];
+    return MAX(sum / (double)samples->n_present[i] - 3, 0);
+}
+
 static void test_variable(gsize i, G_GNUC_UNUSED guint thread, gpointer data)
 {
     const Testing *testing = data;
-    const gsize n = testing->samples->n_variables;
+    const NmcSamples *samples = testing->tests->samples;
     const gsize first = testing->neighbours->first[i];
     const guint32 *others = testing->neighbours->others + first;
     const gsize count = MIN(MOST_CANDIDATES, testing->neighbours->first[i + 1] - first);
     g_autofree double *cells = g_new(double, (count + 1) * (count + 1));
-    for (gsize a = 0; a <= count; a++)
+    for (gsize a = 0; a <= count; a++) {
+        const double *row =
+            testing->tests->correlations + (a < count ? others[a] : i) * samples->n_variables;
         for (gsize b = 0; b <= count; b++)
-            cells[a * (count + 1) + b] =
-                testing
-                    ->correlations[(a < count ? others[a] : i) * n + (b < count ? others[b] : i)];
-    Regression r = {count, cells, 0, {0}};
-    eliminate(&r, (double)testing->samples->n_present[i] - testing->used_degrees);
-    for (gsize k = 0; k < count; k++) {
-        const double degrees = (double)nmc_samples_count_shared(testing->samples, i, others[k]) -
-                               testing->used_degrees - (double)(r.n_swept - r.swept[k]) - 3;
-        testing->z[first + k] = atanh(find_partial(&r, k)) * sqrt(MAX(degrees, 0));
+            cells[a * (count + 1) + b] = row[b < count ? others[b] : i];
     }
+    Regression r = {count, cells, 0, {0}};
+    eliminate(&r, (double)samples->n_present[i] - (double)testing->tests->used_degrees);
+    for (gsize k = 0; k < count; k++) {
+        testing->partials[first + k] = find_partial(&r, k);
+        testing->terms[first + k] = (double)(r.n_swept - r.swept[k]);
+    }
+    testing->kurtoses[i] = find_kurtosis(samples, i);
+}
+
+/* Sets p from a @partial correlation given so many @terms. */
+static void find_p(const Testing *testing, NmcPartialEdge *edge, double partial, double terms)
+{
+    const NmcSamples *samples = testing->tests->samples;
+    const double shared =
+        (double)nmc_samples_count_shared(samples, edge->ends.source, edge->ends.target);
+    const double degrees = MAX(shared - (double)testing->tests->used_degrees - terms - 3, 0);
+    /* Filled cells carry none of a correlation that the model lacks, and each round with the edge
+     * in the model restores the same share of the rest. */
+    const double strength = 1 - pow(1 - shared / (double)samples->n_samples, edge->rounds + 1);
+    const double r = MIN(fabs(partial) / MAX(strength, LEAST_STRENGTH), LARGEST_PARTIAL);
+    double z = atanh(r) * sqrt(degrees);
+    /* Two variables with rare large values correlate when those happen to meet, which is a count
+     * with a Poisson tail rather than a normal one (Bennett 1962). */
+    const double skew = testing->kurtoses[edge->ends.source] *
+                        testing->kurtoses[edge->ends.target] / MAX(shared, 1);
+    if (skew > SLIGHT_SKEW) {
+        const double excess = r * sqrt(degrees * skew);
+        z = sqrt(MAX(2 * ((1 + excess) * log1p(excess) - excess) / skew, 0));
+    }
+    /* No agreement of a few samples is rarer than one of their orders, or its reverse. */
+    edge->p = CLAMP(2 * exp(-nmc_log_gamma(shared + 1)), 2 * nmc_normal_tail(z), 1);
 }
 
 /* A copy of a variable would leave it nothing to share with any other. So each copy is joined to
  * the first of its kind alone, which takes over its candidates. The strongest candidates come
  * first. */
-static GArray *list_candidates(const NmcPrecision *precision, const double *correlations,
+static GArray *list_candidates(const NmcEdgeTests *tests, const NmcPrecision *precision,
                                GArray *copies)
 {
+    const double copy = MAX(1 - COPY_GAP / (double)tests->samples->n_samples, LOOSEST_COPY);
     const gsize n = precision->n;
     g_autofree guint32 *originals = g_new(guint32, n);
     for (guint32 i = 0; i < n; i++) {
         originals[i] = i;
         for (guint32 j = 0; j < i && originals[i] == i; j++)
-            if (fabs(correlations[i * n + j]) > COPY && originals[j] == j)
+            if (fabs(tests->correlations[i * n + j]) > copy && originals[j] == j)
                 originals[i] = j;
         if (originals[i] != i)
             g_array_append_vals(copies, &(NmcLink){{originals[i], i}, 0}, 1);
@@ -139,36 +181,54 @@ static GArray *list_candidates(const NmcPrecision *precision, const double *corr
     return links;
 }
 
-/* The edges whose q is at most @fdr, as NmcPartialEdge with p and q. Pairs that are not @candidates
- * count as tests with p = 1. @used_degrees are those that adjusting for covariates took. */
-GArray *nmc_edge_tests_run(const NmcSamples *samples, const double *correlations,
-                           const NmcPrecision *candidates, gsize used_degrees, double fdr,
-                           NmcJob *job, GError **error)
+static guint count_rounds(const GArray *model, NmcEdge ends)
 {
-    const gsize n = samples->n_variables;
+    const NmcPartialEdge *old = model ? nmc_links_find(model, ends) : NULL;
+    return old ? old->rounds + 1 : 0;
+}
+
+/* The edges whose q is at most the rate asked for, as sorted NmcPartialEdge with p and q. Pairs
+ * that are not @candidates count as tests with p = 1. */
+GArray *nmc_edge_tests_run(const NmcEdgeTests *tests, const NmcPrecision *candidates, NmcJob *job,
+                           GError **error)
+{
+    const gsize n = tests->samples->n_variables;
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(NmcLink));
-    g_autoptr(GArray) links = list_candidates(candidates, correlations, copies);
+    g_autoptr(GArray) links = list_candidates(tests, candidates, copies);
     g_autoptr(NmcNeighbours) neighbours = nmc_neighbours_new(links, n);
-    g_autofree double *z = g_new0(double, neighbours->first[n] + 1);
-    Testing testing = {samples, correlations, neighbours, (double)used_degrees, z};
+    const gsize n_entries = neighbours->first[n];
+    g_autofree double *figures = g_new0(double, 2 * n_entries + n);
+    Testing testing = {tests, neighbours, figures, figures + n_entries, figures + 2 * n_entries};
     if (!nmc_job_for_each(job, "testing edges", n, test_variable, &testing, error))
         return NULL;
 
-    const gsize n_tested = links->len;
-    g_array_append_vals(links, copies->data, copies->len);
-    g_autofree double *p = g_new0(double, 2 * (gsize)links->len + 1);
-    double *q = p + links->len;
-    for (gsize entry = 0; entry < neighbours->first[n]; entry++)
-        p[neighbours->links[entry]] += z[entry] / 2;
-    for (gsize e = 0; e < n_tested; e++)
-        p[e] = 2 * nmc_normal_tail(fabs(p[e]));
-    nmc_benjamini_hochberg(p, links->len, (double)n * (double)(n - 1) / 2, q);
-    GArray *edges = g_array_new(FALSE, FALSE, sizeof(NmcPartialEdge));
-    for (guint e = 0; e < links->len; e++) {
-        const NmcPartialEdge edge = {
-            g_array_index(links, NmcLink, e).ends, NAN, NAN, p[e], q[e], NAN};
-        if (q[e] <= fdr)
-            g_array_append_val(edges, edge);
+    const gsize count = links->len + copies->len;
+    g_autofree double *partials = g_new0(double, 4 * count + 1);
+    double *terms = partials + count;
+    double *p = terms + count;
+    double *q = p + count;
+    for (gsize entry = 0; entry < n_entries; entry++) {
+        partials[neighbours->links[entry]] += testing.partials[entry] / 2;
+        terms[neighbours->links[entry]] += testing.terms[entry] / 2;
     }
+    for (gsize e = links->len; e < count; e++)
+        partials[e] = 1;
+    g_array_append_vals(links, copies->data, copies->len);
+    GArray *edges = g_array_sized_new(FALSE, FALSE, sizeof(NmcPartialEdge), count);
+    NmcPartialEdge *all = (NmcPartialEdge *)g_array_set_size(edges, count)->data;
+    for (gsize e = 0; e < count; e++) {
+        const NmcEdge ends = g_array_index(links, NmcLink, e).ends;
+        all[e] = (NmcPartialEdge){ends, NAN, NAN, NAN, NAN, NAN, count_rounds(tests->model, ends)};
+        find_p(&testing, &all[e], partials[e], terms[e]);
+        p[e] = all[e].p;
+    }
+    nmc_benjamini_hochberg(p, count, (double)n * (double)(n - 1) / 2, q);
+    guint kept = 0;
+    for (gsize e = 0; e < count; e++) {
+        all[kept] = all[e];
+        all[kept].q = q[e];
+        kept += q[e] <= tests->fdr;
+    }
+    nmc_edges_sort(g_array_set_size(edges, kept), nmc_edges_key_by_ends);
     return edges;
 }

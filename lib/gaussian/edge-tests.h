@@ -12,8 +12,16 @@ typedef struct {
     double p;
     double q;
     double stability;
+    guint rounds; /* of filling gaps, in a row, that it has been through */
 } NmcPartialEdge;
 
-GArray *nmc_edge_tests_run(const NmcSamples *samples, const double *correlations,
-                           const NmcPrecision *candidates, gsize used_degrees, double fdr,
-                           NmcJob *job, GError **error);
+typedef struct {
+    const NmcSamples *samples;
+    const double *correlations;
+    gsize used_degrees;  /* by adjusting for covariates */
+    const GArray *model; /* NULL, or the sorted NmcPartialEdge that filled the gaps */
+    double fdr;
+} NmcEdgeTests;
+
+GArray *nmc_edge_tests_run(const NmcEdgeTests *tests, const NmcPrecision *candidates, NmcJob *job,
+                           GError **error);

@@ -19,7 +19,7 @@
 /* The refit's penalty is only there so that it has a solution when the correlations are singular.
  */
 #define REFIT_PENALTY 1e-3
-#define FILL_ROUNDS 3
+#define FILL_ROUNDS 4
 #define FILL_SWEEPS 10
 /* The inverse is refused if the others explain all but this share of a variable's variance. */
 #define SINGULAR 1e-9
@@ -32,11 +32,18 @@ NmcLassoProblem nmc_estimate_pose(const NmcEstimate *self, double penalty)
                              self->settings->tolerance,  self->settings->max_sweeps};
 }
 
-/* The correlation that a stranger exceeds just often enough. */
-static double choose_penalty(gsize n_variables, double n_samples)
+/* The correlation that a stranger exceeds just often enough, in a @part of the samples. */
+static double choose_penalty(const NmcEstimate *self, double part)
 {
-    const double share = MIN(STRANGER_SHARE, STRANGERS / (double)n_variables);
-    return tanh(-nmc_normal_quantile(share / 2) / sqrt(MAX(n_samples - 3, 1)));
+    const NmcSamples *samples = self->samples;
+    const double n_samples = part * ((double)samples->n_samples - (double)self->used_degrees);
+    const double share = MIN(STRANGER_SHARE, STRANGERS / (double)samples->n_variables);
+    /* Filled cells shrink strangers' correlations. */
+    double present = 0;
+    for (gsize i = 0; i < samples->n_variables; i++)
+        present += (double)samples->n_present[i];
+    present /= (double)samples->n_variables * (double)samples->n_samples;
+    return present * tanh(-nmc_normal_quantile(share / 2) / sqrt(MAX(n_samples - 3, 1)));
 }
 
 static NmcPrecision *invert(const NmcEstimate *self, NmcJob *job, GError **error)
@@ -96,7 +103,7 @@ static NmcPrecision *refit(const NmcEstimate *self, NmcJob *job, GError **error)
     return nmc_lasso_solve(&problem, NULL, job, error);
 }
 
-static GArray *select_by_tests(NmcEstimate *self, NmcJob *job, GError **error)
+static GArray *select_by_tests(NmcEstimate *self, const GArray *before, NmcJob *job, GError **error)
 {
     NmcLassoProblem problem = nmc_estimate_pose(self, self->penalty);
     problem.tolerance = MAX(problem.tolerance, SCREEN_TOLERANCE);
@@ -105,14 +112,15 @@ static GArray *select_by_tests(NmcEstimate *self, NmcJob *job, GError **error)
         return NULL;
     self->converged = light->converged;
     nmc_precision_forget(light);
-    return nmc_edge_tests_run(self->samples, self->correlations, light, self->used_degrees,
-                              self->settings->fdr, job, error);
+    const NmcEdgeTests tests = {self->samples, self->correlations, self->used_degrees, before,
+                                self->settings->fdr};
+    return nmc_edge_tests_run(&tests, light, job, error);
 }
 
-static GArray *select_by_stability(NmcEstimate *self, double n_samples, NmcJob *job, GError **error)
+static GArray *select_by_stability(NmcEstimate *self, NmcJob *job, GError **error)
 {
     if (self->settings->penalty < 0)
-        self->penalty = choose_penalty(self->samples->n_variables, n_samples / 2);
+        self->penalty = choose_penalty(self, 0.5);
     NmcLassoProblem problem = nmc_estimate_pose(self, self->penalty);
     problem.tolerance = MAX(problem.tolerance, SCREEN_TOLERANCE);
     NmcStability stability = {self->settings->subsamples, self->settings->stability,
@@ -126,16 +134,14 @@ static GArray *select_by_stability(NmcEstimate *self, double n_samples, NmcJob *
 static gboolean fit(NmcEstimate *self, gboolean last, NmcJob *job, GError **error)
 {
     const NmcEstimateSettings *settings = self->settings;
-    const double n_samples = (double)self->samples->n_samples - (double)self->used_degrees;
     g_clear_pointer(&self->precision, nmc_precision_free);
-    g_clear_pointer(&self->evidence, g_array_unref);
+    g_autoptr(GArray) before = g_steal_pointer(&self->evidence);
     self->converged = TRUE;
-    self->penalty = settings->penalty >= 0 ? settings->penalty
-                                           : choose_penalty(self->samples->n_variables, n_samples);
+    self->penalty = settings->penalty >= 0 ? settings->penalty : choose_penalty(self, 1);
     const gboolean stable = last && settings->subsamples > 0;
     if (stable || settings->penalty < 0) {
-        self->evidence = stable ? select_by_stability(self, n_samples, job, error)
-                                : select_by_tests(self, job, error);
+        self->evidence = stable ? select_by_stability(self, job, error)
+                                : select_by_tests(self, before, job, error);
         self->precision = self->evidence ? refit(self, job, error) : NULL;
     } else {
         const NmcLassoProblem problem = nmc_estimate_pose(self, self->penalty);
@@ -206,7 +212,9 @@ gboolean nmc_estimate_run(NmcEstimate *self, NmcJob *job, GError **error)
         !nmc_memory_check(16.0 * (double)n * (double)n, purpose, error) ||
         !(self->correlations = nmc_memory_try(n * n, sizeof(double), purpose, error)))
         return FALSE;
-    g_autofree double *spread = g_new0(double, n);
+    g_autofree double *spread = g_new(double, n);
+    for (gsize i = 0; i < n; i++)
+        spread[i] = (double)(samples->n_samples - samples->n_present[i]);
     for (int left = samples->gaps ? FILL_ROUNDS : 0; left >= 0; left--)
         if (!nmc_correlate_rows(self->correlations, samples->values, n, samples->n_samples, spread,
                                 job, error) ||
@@ -220,17 +228,11 @@ GArray *nmc_estimate_list_edges(NmcEstimate *self)
 {
     const GArray *links = self->precision->links;
     GArray *edges = g_array_sized_new(FALSE, FALSE, sizeof(NmcPartialEdge), links->len);
-    if (self->evidence)
-        nmc_edges_sort(self->evidence, nmc_edges_key_by_ends);
-    for (guint e = 0, found = 0; e < links->len; e++) {
+    for (guint e = 0; e < links->len; e++) {
         const NmcLink *link = &g_array_index(links, NmcLink, e);
-        NmcPartialEdge edge = {link->ends, NAN, NAN, NAN, NAN, NAN};
-        while (self->evidence &&
-               nmc_edges_key_by_ends(&g_array_index(self->evidence, NmcPartialEdge, found)) <
-                   nmc_edges_key_by_ends(link))
-            found++;
-        if (self->evidence)
-            edge = g_array_index(self->evidence, NmcPartialEdge, found);
+        const NmcPartialEdge *selected =
+            self->evidence ? nmc_links_find(self->evidence, link->ends) : NULL;
+        NmcPartialEdge edge = selected ? *selected : (NmcPartialEdge){.ends = link->ends};
         edge.partial = nmc_precision_get_partial(self->precision, link);
         edge.correlation = CLAMP(
             self->correlations[link->ends.source * self->precision->n + link->ends.target], -1, 1);

@@ -21,7 +21,7 @@ typedef struct {
     double *correlations;
     double penalty;
     NmcPrecision *precision;
-    GArray *evidence; /* NULL, or NmcPartialEdge for the edges that were selected */
+    GArray *evidence; /* NULL, or the selected edges as sorted NmcPartialEdge */
     gboolean converged;
     double expected_false; /* edges, at most, under stability selection */
 } NmcEstimate;

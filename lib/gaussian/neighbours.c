@@ -1,6 +1,7 @@
 #include "gaussian/neighbours.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "core/sort.h"
 
@@ -61,4 +62,19 @@ void nmc_links_merge(GArray *links)
             all[kept - 1] = all[e];
     }
     g_array_set_size(links, kept);
+}
+
+static int compare_ends(gconstpointer a, gconstpointer b)
+{
+    const guint64 x = nmc_edges_key_by_ends(a);
+    const guint64 y = nmc_edges_key_by_ends(b);
+    return (x > y) - (x < y);
+}
+
+/* Among @records that start with their ends and are sorted by them; NULL if there is none. */
+gconstpointer nmc_links_find(const GArray *records, NmcEdge ends)
+{
+    return records->len > 0 ? bsearch(&ends, records->data, records->len,
+                                      g_array_get_element_size((GArray *)records), compare_ends)
+                            : NULL;
 }

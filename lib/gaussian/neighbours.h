@@ -11,6 +11,7 @@ typedef struct {
 
 NmcNeighbours *nmc_neighbours_new(const GArray *links, gsize n_nodes);
 void nmc_neighbours_free(NmcNeighbours *self);
+gconstpointer nmc_links_find(const GArray *records, NmcEdge ends);
 void nmc_links_merge(GArray *links);
 void nmc_links_sort_by_size(GArray *links);
 

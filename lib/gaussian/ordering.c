@@ -117,6 +117,14 @@ static void sort_places(guint8 *order, const double *keys, gsize count)
     }
 }
 
+/* The cells' normal scores in the order of a @curve. */
+void nmc_ordering_follow(const NmcLookup *lookup, const double *curve, double *values)
+{
+    guint8 order[NMC_MAX_CELLS] = {0};
+    sort_places(order, curve, lookup->n_cells);
+    nmc_ordering_score(lookup, order, values);
+}
+
 static void follow_basis(const NmcLookup *lookup, const double *target, double *values)
 {
     double coefficients[NMC_MAX_CELLS] = {0};
@@ -124,10 +132,8 @@ static void follow_basis(const NmcLookup *lookup, const double *target, double *
         for (gsize k = 0; k < lookup->dim; k++)
             coefficients[k] += target[c] * lookup->values[c * lookup->stride + k];
     double curve[NMC_MAX_CELLS + 1];
-    guint8 order[NMC_MAX_CELLS] = {0};
     nmc_lookup_evaluate(lookup, coefficients, curve);
-    sort_places(order, curve, lookup->n_cells);
-    nmc_ordering_score(lookup, order, values);
+    nmc_ordering_follow(lookup, curve, values);
 }
 
 typedef struct {

@@ -17,4 +17,5 @@ typedef struct {
 } NmcEvidence;
 
 void nmc_ordering_score(const NmcLookup *lookup, const guint8 *order, double *values);
+void nmc_ordering_follow(const NmcLookup *lookup, const double *curve, double *values);
 gboolean nmc_ordering_improve(const NmcEvidence *evidence, double *values);

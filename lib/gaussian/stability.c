@@ -70,7 +70,7 @@ static void count_half(gsize subsample, G_GNUC_UNUSED guint thread, gpointer dat
     g_mutex_unlock(&selecting->lock);
 }
 
-/* The stable edges, as NmcPartialEdge. @problem has all but the correlations. */
+/* The stable edges, as sorted NmcPartialEdge. @problem has all but the correlations. */
 GArray *nmc_stability_select(NmcStability *self, const NmcSamples *samples,
                              const NmcLassoProblem *problem, NmcJob *job, GError **error)
 {
@@ -99,8 +99,8 @@ GArray *nmc_stability_select(NmcStability *self, const NmcSamples *samples,
         while (end < found->len &&
                nmc_edges_key_by_ends(&all[end]) == nmc_edges_key_by_ends(&all[e]))
             end++;
-        const NmcPartialEdge edge = {all[e], NAN, NAN,
-                                     NAN,    NAN, (double)(end - e) / self->subsamples};
+        const NmcPartialEdge edge = {
+            all[e], NAN, NAN, NAN, NAN, (double)(end - e) / self->subsamples, 0};
         if (edge.stability >= self->threshold)
             g_array_append_val(edges, edge);
     }

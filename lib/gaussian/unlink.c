@@ -86,8 +86,9 @@ static void improve_variable(gsize i, guint thread, gpointer data)
     round->next[i].monotone = nmc_ordering_improve(&evidence, round->next[i].values);
 }
 
-/* Each variable's strongest significant pairs, the strongest first. */
-static GArray *find_pairs(const NmcBasis *basis, NmcJob *job, GError **error)
+/* Each variable's strongest significant pairs, the strongest first. Those of @copies are set aside,
+ * with their correlations. */
+static GArray *find_pairs(const NmcBasis *basis, GArray *copies, NmcJob *job, GError **error)
 {
     const NmcQuota quota = {SCREEN_FDR, 0, G_MAXSIZE, (gsize)PAIRS_PER_VARIABLE};
     g_auto(NmcScan) scan = {0};
@@ -97,8 +98,12 @@ static GArray *find_pairs(const NmcBasis *basis, NmcJob *job, GError **error)
     g_autofree guint8 *anchored = g_new0(guint8, basis->n_variables);
     for (guint e = 0; e < scan.pairs->len; e++) {
         const NmcPair *pair = &g_array_index(scan.pairs, NmcPair, e);
-        if (fabs(pair->spearman) > COPY)
+        if (fabs(pair->spearman) > COPY) {
+            if (pair->n == basis->variables[pair->ends.source].n_present &&
+                pair->n == basis->variables[pair->ends.target].n_present)
+                g_array_append_vals(copies, &(NmcLink){pair->ends, pair->spearman}, 1);
             continue;
+        }
         if (pair->q <= SURE_FDR)
             anchored[pair->ends.source] = anchored[pair->ends.target] = TRUE;
         if (anchored[pair->ends.source] || anchored[pair->ends.target])
@@ -133,11 +138,26 @@ static gboolean solve_squared(NmcBasis *basis, GArray *links, int seed, NmcUnlin
     return TRUE;
 }
 
+/* Copies that were fitted apart would differ by a little, and so share out their edges. */
+static void copy_transform(const NmcBasis *basis, const NmcLink *copy, NmcUnlinked *transforms)
+{
+    const NmcCoding *from = &basis->variables[copy->ends.source].full;
+    const NmcCoding *to = &basis->variables[copy->ends.target].full;
+    double means[NMC_MAX_CELLS + 1] = {0};
+    for (gsize s = 0; s < basis->n_samples; s++)
+        means[to->codes[s]] += transforms[copy->ends.source].values[from->codes[s]];
+    for (gsize c = 0; c < to->lookup->n_cells; c++)
+        means[c] /= copysign(to->lookup->counts[c], copy->value);
+    nmc_ordering_follow(to->lookup, means, transforms[copy->ends.target].values);
+    transforms[copy->ends.target].monotone = transforms[copy->ends.source].monotone;
+}
+
 /* Fills @transforms, in the basis's order. Each has mean 0 and mean square 1. */
 gboolean nmc_unlink(NmcBasis *basis, int seed, NmcUnlinked *transforms, NmcJob *job, GError **error)
 {
     const gsize n = basis->n_variables;
-    g_autoptr(GArray) links = find_pairs(basis, job, error);
+    g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(NmcLink));
+    g_autoptr(GArray) links = find_pairs(basis, copies, job, error);
     if (!links)
         return FALSE;
     g_autoptr(NmcNeighbours) neighbours = nmc_neighbours_new(links, n);
@@ -153,5 +173,8 @@ gboolean nmc_unlink(NmcBasis *basis, int seed, NmcUnlinked *transforms, NmcJob *
         if (!nmc_job_for_each(job, "ordering", n, improve_variable, &round, error))
             return FALSE;
     }
+    nmc_edges_sort(copies, nmc_edges_key_by_ends);
+    for (guint e = 0; e < copies->len; e++)
+        copy_transform(basis, &g_array_index(copies, NmcLink, e), transforms);
     return TRUE;
 }

@@ -43,13 +43,6 @@ static GArray *list_pairs(NmcGraph *graph, const double *strengths, gboolean ris
     return links;
 }
 
-static int compare_ends(gconstpointer a, gconstpointer b)
-{
-    const guint64 x = nmc_edges_key_by_ends(a);
-    const guint64 y = nmc_edges_key_by_ends(b);
-    return (x > y) - (x < y);
-}
-
 static NmcValue *score(GArray *found, GArray *truth, NmcJob *job)
 {
     nmc_links_sort_by_size(found);
@@ -60,7 +53,7 @@ static NmcValue *score(GArray *found, GArray *truth, NmcJob *job)
     for (guint e = 0, end = 0; e < found->len; e = end) {
         double hits = 0;
         for (; end < found->len && ranked[end].value == ranked[e].value; end++)
-            hits += g_array_binary_search(truth, &ranked[end], compare_ends, NULL);
+            hits += nmc_links_find(truth, ranked[end].ends) != NULL;
         shared += hits;
         area += hits * shared / end;
     }

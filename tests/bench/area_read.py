@@ -12,7 +12,8 @@ from commands import NMC, REPEATS, Measured, Target, Timing, install, markdown, 
 DISTINCT_CELLS = 1_000_000
 FREAD = f"""
 words <- commandArgs(TRUE)
-input <- if (endsWith(words[1], ".gz")) list(cmd = paste("gzip -dc", shQuote(words[1]))) else words[1]
+unpack <- list(cmd = paste("gzip -dc", shQuote(words[1])))
+input <- if (endsWith(words[1], ".gz")) unpack else words[1]
 options <- list(nThread = as.integer(words[2]), showProgress = FALSE)
 read <- function() system.time(do.call(data.table::fread, c(input, options)))[["elapsed"]]
 cat(min(replicate({REPEATS}, read())))

@@ -103,8 +103,9 @@ void fuzz_text(GBytes *input)
     g_autoptr(NmcTable) fast = parse_twice(input, NMC_TYPE_TABLE);
     gsize size;
     const char *text = g_bytes_get_data(input, &size);
+    /* Binary formats are left out, and R's, whose signatures have a line feed. */
     if (size < 2 || size > 4096 || text[size - 1] != '\n' || memchr(text, '\r', size) ||
-        (guint8)*text >= 0x80 || *text < ' ')
+        (guint8)*text >= 0x80 || *text < ' ' || strchr("RX", *text))
         return;
     char *turned = g_memdup2(text, size);
     for (gsize i = 0; i + 1 < size; i++)

@@ -1,4 +1,4 @@
-/* AnnData in its three layouts, and 10x Genomics' HDF5, through their module. */
+/* AnnData in its three layouts, and 10x Genomics' HDF5, through their plugin. */
 #include <hdf5.h>
 #include <lzf.h>
 
@@ -193,10 +193,31 @@ static void test_tenx(void)
     assert_reads(file, NULL, "!neither AnnData nor", NULL);
 }
 
+/* The library crashes on some of these. */
+static void test_damage(void)
+{
+    const Handle file = create_named();
+    put_sparse(file, "csr_matrix", 1);
+    H5Fclose(file);
+    g_autofree char *path = scratch_path("table.h5");
+    g_autofree char *whole = NULL;
+    gsize size;
+    g_assert_true(g_file_get_contents(path, &whole, &size, NULL));
+    const char *heap = memmem(whole, size, "GCOL", 4);
+    for (gsize at = 27; at < 200; at += 24) {
+        char *damaged = g_memdup2(whole, size);
+        damaged[heap - whole + at] = 0x7f;
+        g_autoptr(NmcBytes) bytes = nmc_bytes_new(g_bytes_new_take(damaged, size));
+        g_autoptr(GError) error = NULL;
+        g_autoptr(NmcTable) table = parse_with(bytes, NULL, NULL, &error);
+        g_assert_true(table || error->domain == NMC_ERROR);
+    }
+}
+
 int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
-    /* First, while no filter for LZF is known: the module's own cannot write. */
+    g_test_add_func("/hdf5/damage", test_damage);
     g_test_add_func("/hdf5/records", test_records);
     g_test_add_func("/hdf5/columns", test_columns);
     g_test_add_func("/hdf5/sparse", test_sparse);

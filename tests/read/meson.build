@@ -1,10 +1,13 @@
 library_tests += ['read/binary', 'read/formats', 'read/limits']
 portable_tests += ['read/large', 'read/text']
 
-# These load a module, which needs the shared library.
-foreach name, module : {'read/anndata': 'hdf5', 'read/workbook': 'xlsx'}
-  if module in module_parts
-    pipeline_tests += name
-    test_dependencies += {name: module_parts[module]['dependencies']}
-  endif
-endforeach
+if hdf5_readers.length() > 0
+  plugins += hdf5_readers
+  pipeline_tests += 'read/anndata'
+  test_dependencies += {'read/anndata': [hdf5, lzf]}
+endif
+# This loads a module, which needs the shared library.
+if 'xlsx' in module_parts
+  pipeline_tests += 'read/workbook'
+  test_dependencies += {'read/workbook': libzip}
+endif

@@ -13,7 +13,7 @@
 NmcEdgePile nmc_edge_pile_new(char decimal)
 {
     return (NmcEdgePile){g_array_new(FALSE, FALSE, sizeof(NmcEdge)),
-                         g_array_new(FALSE, FALSE, sizeof(double)),
+                         g_array_sized_new(FALSE, FALSE, sizeof(double), 1),
                          nmc_cell_reader_new(decimal, 0, NULL)};
 }
 

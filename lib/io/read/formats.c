@@ -14,6 +14,11 @@
 #define HDF5_MAGIC "\x89HDF"
 #define ZIP_MAGIC "PK\x03\x04"
 
+static const NmcFormatPlugin hdf5_plugin = {"hdf5", "formats/read-hdf5", TRUE,
+                                            "an HDF5 file, such as .h5ad"};
+static const NmcFormatPlugin xlsx_plugin = {"xlsx", "xlsx.module", FALSE,
+                                            "a zip archive, such as an Excel workbook"};
+
 static gboolean is_gct(NmcSource *source)
 {
     gsize length;
@@ -95,8 +100,7 @@ static gpointer read_text(NmcSource *source, GType type, const NmcReadOptions *o
 static gpointer read_workbook(NmcSource *source, GType type, const NmcReadOptions *options,
                               GPtrArray *remarks, GError **error)
 {
-    g_autoptr(NmcValue) sheet = nmc_read_by_module(
-        "xlsx", "a zip archive, such as an Excel workbook", source, options, remarks, error);
+    g_autoptr(NmcValue) sheet = nmc_read_by_plugin(&xlsx_plugin, source, options, remarks, error);
     g_autoptr(NmcSource) text =
         sheet ? nmc_source_from_bytes(nmc_bytes_get_contents(NMC_BYTES(sheet)),
                                       nmc_source_get_job(source), error)
@@ -150,8 +154,7 @@ NmcValue *nmc_read_value(NmcSource *source, GType type, const NmcReadOptions *op
         return convert(nmc_read_npy(source, options, error), type, FALSE, options, remarks, error);
     if (!hdf5)
         return read_text(source, type, options, remarks, error);
-    NmcTable *table = (NmcTable *)nmc_read_by_module("hdf5", "an HDF5 file, such as .h5ad", source,
-                                                     options, remarks, error);
+    NmcTable *table = (NmcTable *)nmc_read_by_plugin(&hdf5_plugin, source, options, remarks, error);
     if (table && options->variables_in == NMC_VARIABLES_IN_ROWS)
         table = turn(table, nmc_source_get_job(source), remarks, error);
     return convert(table, type, TRUE, options, remarks, error);

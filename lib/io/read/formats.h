@@ -6,5 +6,13 @@
 NmcValue *nmc_read_value(NmcSource *source, GType type, const NmcReadOptions *options,
                          GPtrArray *remarks, GError **error);
 gboolean nmc_format_check(NmcSource *source, GType type, GError **error);
-NmcValue *nmc_read_by_module(const char *name, const char *format, NmcSource *source,
+
+typedef struct {
+    const char *name; /* also that of its build option */
+    const char *file;
+    gboolean isolated;  /* it is a program, not a module */
+    const char *format; /* for messages */
+} NmcFormatPlugin;
+
+NmcValue *nmc_read_by_plugin(const NmcFormatPlugin *plugin, NmcSource *source,
                              const NmcReadOptions *options, GPtrArray *remarks, GError **error);

@@ -14,6 +14,7 @@ lib_sources += files(
   'gset.c',
   'gunzip.c',
   'header.c',
+  'isolation.c',
   'layout.c',
   'matrix-market.c',
   'module.c',
@@ -30,5 +31,6 @@ lib_sources += files(
   'transpose.c',
   'unsupported.c',
   'weight-matrix.c',
+  'wire.c',
 )
 operations += ['read', 'parse']

@@ -1,4 +1,5 @@
-/* Readers that need a heavy library are modules, which libnmc opens only for a file of theirs. */
+/* Readers that need a heavy library are plugins, which libnmc turns to only for a file of theirs.
+ */
 #pragma once
 
 #include "../../core/job.h"
@@ -14,5 +15,8 @@ typedef struct {
     NmcJob *job;
 } NmcModuleRequest;
 
-/* What each module defines. It gives a table, or the NmcBytes of tab-separated text. */
+/* Gives a table, or the NmcBytes of tab-separated text. */
+typedef NmcValue *(*NmcModuleFunc)(const NmcModuleRequest *request, GError **error);
+
+/* What a plugin that is a module defines. For one that is a program, see isolation.h. */
 NMC_API NmcValue *nmc_module_read(const NmcModuleRequest *request, GError **error);

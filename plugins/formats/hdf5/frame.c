@@ -153,8 +153,6 @@ gboolean frame_annotate(NmcTable *table, Handle file, const NmcModuleRequest *re
     for (gsize j = 0; annotations && names[j]; j++, cells += frame.n_rows) {
         g_auto(GStrv) levels = NULL;
         g_autoptr(GError) failure = NULL;
-        if (!nmc_job_check(request->job, error))
-            return FALSE;
         if (!read_column(&frame, names[j], cells, &levels, &failure)) {
             g_ptr_array_add(request->remarks, g_strdup_printf("the annotation %s was not read: %s",
                                                               names[j], failure->message));

@@ -68,7 +68,6 @@ static gboolean read_dense(const Matrix *matrix, double *cells, NmcJob *job, GEr
     g_autofree double *rows = nmc_memory_try(block, width * sizeof(double), "the matrix", error);
     for (gsize first = 0; rows && first < n; first += block) {
         const gsize count = MIN(block, n - first);
-        nmc_job_progress(job, "reading", (double)first / (double)n);
         if (!array_read_numbers((Array){matrix->object, NULL}, first, count, rows, error) ||
             !nmc_transpose((NmcTransposition){cells + first, n, rows, width, count, width}, job,
                            error))
@@ -95,7 +94,7 @@ static double *read_starts(Handle group, gsize n_lines, hsize_t n_entries, GErro
 }
 
 /* Entries that are listed twice add up, as in SciPy. */
-static gboolean read_sparse(const Matrix *matrix, double *cells, NmcJob *job, GError **error)
+static gboolean read_sparse(const Matrix *matrix, double *cells, GError **error)
 {
     const gboolean by_rows = matrix->layout == MATRIX_BY_ROWS;
     const gsize n = matrix->n_rows;
@@ -112,14 +111,12 @@ static gboolean read_sparse(const Matrix *matrix, double *cells, NmcJob *job, GE
     const hsize_t whole = array_choose_block(data, BLOCK_CELLS);
     const gsize block = MIN(whole, total);
     g_autofree double *values = nmc_memory_try(block, 2 * sizeof(double), "the matrix", error);
-    for (gsize j = 0; values && j < matrix->n_columns && !nmc_job_is_stopped(job); j++)
+    for (gsize j = 0; values && j < matrix->n_columns; j++)
         memset(cells + j * n, 0, n * sizeof(double));
     for (gsize first = 0, line = 0; values && first < total; first += block) {
         const gsize count = MIN(block, total - first);
         double *places = values + block;
-        nmc_job_progress(job, "reading", (double)first / (double)total);
-        if (!nmc_job_check(job, error) ||
-            !array_read_numbers((Array){data, NULL}, first, count, values, error) ||
+        if (!array_read_numbers((Array){data, NULL}, first, count, values, error) ||
             !array_read_numbers((Array){indices, NULL}, first, count, places, error))
             return FALSE;
         for (gsize k = 0; k < count; k++) {
@@ -132,12 +129,12 @@ static gboolean read_sparse(const Matrix *matrix, double *cells, NmcJob *job, GE
             cells[by_rows ? place * n + line : line * n + place] += values[k];
         }
     }
-    return values && nmc_job_check(job, error);
+    return values != NULL;
 }
 
 /* Fills @cells, column after column. */
 gboolean matrix_read(const Matrix *matrix, double *cells, NmcJob *job, GError **error)
 {
     return matrix->layout == MATRIX_DENSE ? read_dense(matrix, cells, job, error)
-                                          : read_sparse(matrix, cells, job, error);
+                                          : read_sparse(matrix, cells, error);
 }

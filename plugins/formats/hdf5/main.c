@@ -1,14 +1,13 @@
-/* AnnData's .h5ad, and the .h5 matrices of 10x Genomics. */
+/* AnnData's .h5ad, and the .h5 matrices of 10x Genomics. This is a program, because the HDF5
+ * library crashes on many damaged files. */
 #include <string.h>
 
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "io/read/isolation.h"
 #include "io/read/names.h"
 #include "parts.h"
-
-/* HDF5 is not built for threads everywhere. */
-static GMutex lock;
 
 static gboolean exists(Handle parent, const char *path)
 {
@@ -125,9 +124,8 @@ static NmcTable *read_tenx(Handle file, const NmcModuleRequest *request, GError 
                  request, error);
 }
 
-static NmcTable *read_file(const NmcModuleRequest *request, GError **error)
+static NmcValue *read_file(const NmcModuleRequest *request, GError **error)
 {
-    array_register_filters();
     g_auto(Handle) access = H5Pcreate(H5P_FILE_ACCESS);
     /* Network file systems often have no locks, and a notebook may hold the file open. */
     H5Pset_file_locking(access, FALSE, TRUE);
@@ -146,21 +144,12 @@ static NmcTable *read_file(const NmcModuleRequest *request, GError **error)
         array_set_error(H5I_INVALID_HID, error);
         return NULL;
     }
-    return exists(file, "obs") ? read_anndata(file, request, error)
-                               : read_tenx(file, request, error);
+    return (NmcValue *)(exists(file, "obs") ? read_anndata : read_tenx)(file, request, error);
 }
 
-NmcValue *nmc_module_read(const NmcModuleRequest *request, GError **error)
+int main(int argc, char **argv)
 {
-    g_mutex_lock(&lock);
-    /* HDF5 prints every error unless it is told not to, and the host may be using it too. */
-    H5E_auto2_t printer = NULL;
-    void *data = NULL;
-    H5Eget_auto2(H5E_DEFAULT, &printer, &data);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    NmcTable *table = read_file(request, error);
-    H5Eclear2(H5E_DEFAULT);
-    H5Eset_auto2(H5E_DEFAULT, printer, data);
-    g_mutex_unlock(&lock);
-    return (NmcValue *)table;
+    array_register_filters();
+    nmc_isolation_serve(argc, argv, read_file);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "io/read/names.h"
@@ -256,6 +257,20 @@ static gssize find_ids(const NmcGrid *grid, const NmcBody *body, const NmcReadOp
     return -1;
 }
 
+/* R's row names all differ, and the first is no fraction. Other numbers show that a name is missing
+ * from the header, and then there is no telling which. */
+static gboolean check_row_names(const NmcGrid *grid, const NmcBody *body, GError **error)
+{
+    const double first = key_number(grid, body, body->first_row);
+    const char *odd = isnan(first) || first == floor(first) ? NULL : body->keys[body->first_row];
+    if (!odd && !isnan(first))
+        nmc_names_count_repeats(body->keys + body->first_row, body->n_rows, &odd);
+    return !odd || nmc_fail(error, NMC_ERROR_DATA,
+                            "the header on line %zu is one field short, but the first column has "
+                            "numbers such as %.100s, which do not name rows; name every column",
+                            grid->heading.line, odd);
+}
+
 /* The grid has at least one row. */
 gboolean nmc_body_find(NmcBody *body, const NmcGrid *grid, const NmcReadOptions *options,
                        GPtrArray *remarks, GError **error)
@@ -271,6 +286,9 @@ gboolean nmc_body_find(NmcBody *body, const NmcGrid *grid, const NmcReadOptions 
         drop_subheadings(grid, body, remarks);
     if (!grid->form)
         drop_closing_rows(grid, body, remarks);
+    if (grid->heading.one_short && !options->id && !grid->in_rows &&
+        !check_row_names(grid, body, error))
+        return FALSE;
     body->ids = find_ids(grid, body, options, remarks);
     choose_columns(grid, body, remarks);
     return TRUE;

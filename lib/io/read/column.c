@@ -63,7 +63,10 @@ gssize nmc_column_settle(double *cells, gsize count, const NmcLabel *labels, gbo
         n_numbers += !isnan(cells[i]);
         whole = whole && (isnan(cells[i]) || cells[i] == floor(cells[i]));
     }
-    if (categorical || n_numbers == 0 || (whole && n_words > n_numbers)) {
+    /* Readings such as <5 are measurements at a limit of detection. */
+    const gboolean censored =
+        first_word >= 0 && strspn(labels[nmc_cell_label(cells[first_word])].text, "<>") > 0;
+    if (categorical || n_numbers == 0 || (whole && n_words > n_numbers && !censored)) {
         *levels = assign_levels(cells, count, labels);
         return -1;
     }

@@ -78,12 +78,19 @@ static void take_names(NmcHeading *heading, const NmcRecord *record, const NmcLa
         g_ptr_array_insert(heading->names, 0, g_strdup(""));
     heading->n_required = record->n_used + (one_short ? 1 : 0);
     heading->given = TRUE;
+    heading->one_short = one_short;
 }
 
 static void skip_line(NmcHeading *heading, const NmcRecord *record, const NmcLayout *layout)
 {
     heading->n_skipped++;
     g_clear_pointer(&heading->comment, g_ptr_array_unref);
+    const gboolean like_names =
+        layout->separator == ',' && record->n_fields < layout->n_fields &&
+        (record->n_fields > 1 ? 2 * record->n_fields == layout->n_fields
+                              : layout->n_fields == 2 && !strchr(record->text, ' '));
+    heading->title_line = like_names && !nmc_record_is_comment(record) ? record->line : 0;
+    heading->title_fields = record->n_fields;
     if (!nmc_record_is_comment(record))
         return;
     /* NumPy's savetxt and many tools put a # before the header. */
@@ -120,6 +127,15 @@ NmcHeadingAnswer nmc_heading_offer(NmcHeading *heading, const NmcRecord *record,
     heading->line = record->line;
     const Census census = count_fields(record);
     const gboolean free_choice = choice == NMC_HEADER_AUTO;
+    if (free_choice && census.n_words == 0 && heading->title_line > 0 &&
+        heading->title_line + 1 == record->line) {
+        nmc_error_set(
+            error, NMC_ERROR_DATA,
+            "line %zu has %zu fields, but the names above it are %zu; if its commas are "
+            "decimal, save it with another separator, and otherwise use --header yes or no",
+            record->line, record->n_fields, heading->title_fields);
+        return NMC_HEADING_FAILED;
+    }
     if (free_choice && heading->comment && census.n_numbers > 0 && *record->text &&
         !nmc_heading_names_ids(record->text)) {
         heading->names = g_steal_pointer(&heading->comment);

@@ -5,10 +5,13 @@
 #include "io/read/records.h"
 
 typedef struct {
-    GPtrArray *names;   /* one for each column, or "" if it has none; NULL until they are found */
-    gboolean given;     /* by the file */
-    gsize line;         /* the first of the table */
-    gsize n_required;   /* fields in a row */
+    GPtrArray *names; /* one for each column, or "" if it has none; NULL until they are found */
+    gboolean given;   /* by the file */
+    gsize line;       /* the first of the table */
+    gsize n_required; /* fields in a row */
+    gboolean one_short;
+    gsize title_line; /* of a title that could be a header with too few fields, or 0 */
+    gsize title_fields;
     gsize n_skipped;    /* lines above it */
     GPtrArray *comment; /* the last of those, if it is a comment of the table's width */
 } NmcHeading;

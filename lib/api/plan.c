@@ -43,6 +43,7 @@ static gboolean set_property(NmcStep *step, const char *word, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(word, "=", 2);
     if (g_str_equal(parts[0], "name")) {
+        g_free(step->name);
         step->name = g_strdup(parts[1]);
         return TRUE;
     }
@@ -59,9 +60,19 @@ static NmcStep *find_reference(const NmcPlan *self, const char *word, GError **e
     return NULL;
 }
 
+static gboolean depends_on(const NmcStep *step, const NmcStep *other)
+{
+    for (gsize port = 0; port < NMC_MAX_INPUTS; port++)
+        if (step->sources[port] && depends_on(step->sources[port], other))
+            return TRUE;
+    return step == other;
+}
+
 /* Without a @pad, the first that is free. */
 static gboolean link_steps(NmcStep *from, NmcStep *to, const char *pad, GError **error)
 {
+    if (depends_on(from, to))
+        return nmc_fail(error, NMC_ERROR_USAGE, "a link makes a loop");
     const gsize n_inputs = to->info ? nmc_operation_info_count_inputs(to->info) : 1;
     for (gsize i = 0; i < n_inputs; i++) {
         if (!to->sources[i] && (!*pad || !to->info || g_str_equal(to->info->inputs[i].name, pad))) {
@@ -106,8 +117,12 @@ NmcPlan *nmc_plan_new(const char *description, GError **error)
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(description, NULL, &words, error))
         return NULL;
+    if (strpbrk(words[0], "=.!")) {
+        nmc_error_set(error, NMC_ERROR_USAGE, "it does not start with an element");
+        return NULL;
+    }
     for (gsize i = 0; words[i]; i++) {
-        const gboolean is_property = strchr(words[i], '=') && self->steps->len > 0;
+        const gboolean is_property = strchr(words[i], '=') != NULL;
         if (is_property ? !set_property(self->steps->pdata[self->steps->len - 1], words[i], error)
                         : !strpbrk(words[i], ".!") && !add_step(self, words[i], error))
             return NULL;

@@ -1,5 +1,6 @@
 """What the report adds to a run: each command with and without it."""
 
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,8 @@ def compare(words: Words, output: Path, rounds: int) -> tuple[Timing, Timing, fl
     pairs = [
         (time_nmc([*words, "--no-report"], output), time_nmc(words, output)) for _ in range(rounds)
     ]
-    without, added = (min(side, key=lambda timing: timing.seconds) for side in zip(*pairs))
+    without = min((pair[0] for pair in pairs), key=attrgetter("seconds"))
+    added = min((pair[1] for pair in pairs), key=attrgetter("seconds"))
     return without, added, (output / "report.html").stat().st_size / 1e6
 
 
@@ -34,7 +36,7 @@ def measure(folder: Path, data: Path | None) -> Measured:
     wide = "`pairs`, simulated (80 × 20,000)"
     runs: dict[str, tuple[Words, int]] = {
         tiny: (["pairs", ROOT / "pipelines/penguins.csv"], 10),
-        wide: (["pairs", write_modules(folder / "wide.npy", 80, 20000)], 1),
+        wide: (["pairs", write_modules(folder / "wide.npy", 80, 20000)], 2),
     }
     if data:
         kidney = data / "tcga_kirc"
@@ -48,8 +50,8 @@ def measure(folder: Path, data: Path | None) -> Measured:
             name,
             f"{1000 * without.seconds:,.0f} ms",
             f"{1000 * added.seconds:,.0f} ms",
-            f"{1 - without.seconds / added.seconds:.0%}",
-            f"{added.megabytes - without.megabytes:.0f} MB",
+            f"{round(100 * (1 - without.seconds / added.seconds))}%",
+            f"{round(added.megabytes - without.megabytes)} MB",
             f"{size:.1f} MB",
         ]
         for name, (without, added, size) in found.items()

@@ -143,7 +143,8 @@ static void test_png_and_pdf(void)
 {
     write_table("t.csv", "a,b & <c>,遺伝子,d,e", "high");
     /* Fontconfig keeps its tables to the end. */
-    g_setenv("LSAN_OPTIONS", "detect_leaks=0", TRUE);
+    g_free(scratch_file("leaks.txt", "leak:libfontconfig\n"));
+    g_setenv("LSAN_OPTIONS", "suppressions=leaks.txt", TRUE);
     g_auto(Outcome) outcome = RUN("nmc", "solve", "t.csv", "-o", "painted", "--figures", "png,pdf");
     g_unsetenv("LSAN_OPTIONS");
     g_autofree char *module = nmc_folder_build_path(NMC_FOLDER_MODULES, "nmc-figures.module");

@@ -1,5 +1,5 @@
-/* The one function of the module that links Cairo and Pango. Loading those takes as long as a small
- * analysis, so the module is opened only when a PNG or PDF file is asked for. */
+/* The one function of the module that links Cairo and Pango. Loading those would slow every run,
+ * so the module is opened only when a PNG or PDF file is asked for. */
 #pragma once
 
 #include <gmodule.h>

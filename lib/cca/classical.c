@@ -5,7 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "cca/folds.h"
 #include "cca/lanczos.h"
+#include "cca/parts.h"
 #include "core/memory.h"
 #include "core/text.h"
 
@@ -210,17 +212,17 @@ static gboolean fit(NmcCcaMethod *method, gpointer prepared, const double *penal
 static gpointer prepare(NmcCcaMethod *method, NmcTraining *training, GError **error)
 {
     NmcClassical *self = (NmcClassical *)method;
-    const gsize n = training->rows.n;
-    const gsize widest =
-        MAX(method->views->sides[0].n_variables, method->views->sides[1].n_variables);
-    if (training->partners)
+    const NmcViews *views = method->views;
+    if (self->whole && training->rows.lacks > 0)
+        return nmc_correlations_leave_out(self->whole, training->rows.lacks - 1, training);
+    const gsize n_folds = views->settings->folds > 0 ? nmc_folds_count(views, views->n_samples) : 0;
+    if (training->rows.n < views->n_samples || training->partners || n_folds < 2 || views->basis ||
+        n_folds * (views->sides[0].n_variables + views->sides[1].n_variables) > views->n_samples)
         return nmc_correlations_new(training, error);
-    if (self->whole && 2 * n > method->views->n_samples && n >= widest)
-        return nmc_correlations_shrink(self->whole, training, error);
-    NmcCorrelations *correlations = nmc_correlations_new(training, error);
-    if (correlations && n == method->views->n_samples && nmc_correlations_can_shrink(correlations))
-        self->whole = nmc_correlations_ref(correlations);
-    return correlations;
+    NmcCorrelations *whole = nmc_correlations_by_folds(training, n_folds, error);
+    if (whole && nmc_correlations_can_shrink(whole))
+        self->whole = nmc_correlations_ref(whole);
+    return whole;
 }
 
 /* A negative @ridge is chosen by cross-validation. */

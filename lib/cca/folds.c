@@ -34,7 +34,9 @@ NmcSplit nmc_split_new(const NmcViews *views, NmcRows rows, gsize n_folds, gsize
         folds[order[rank]] = rank % n_folds;
 
     guint32 *storage = g_new(guint32, 2 * rows.n);
-    NmcSplit split = {{0, storage}, {0, storage + rows.n}, storage};
+    NmcSplit split = {{0, storage, 0}, {0, storage + rows.n, 0}, storage};
+    if (rows.n == views->n_samples && !earlier_only)
+        split.training.lacks = fold + 1;
     for (gsize i = 0; i < rows.n; i++) {
         if (folds[i] == fold)
             storage[rows.n + split.test.n++] = rows.samples[i];

@@ -12,6 +12,7 @@ lib_sources += files(
   'moments.c',
   'output.c',
   'partial.c',
+  'parts.c',
   'pathways.c',
   'permute.c',
   'ranking.c',

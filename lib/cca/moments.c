@@ -11,8 +11,6 @@
 
 #define PURPOSE "the correlations"
 #define N_PRODUCTS 4 /* one within each view, and two halves of that between them */
-/* Subtraction cannot tell a variance below this, of that on all samples, from none. */
-#define MIN_VARIANCE 1e-9
 
 G_STATIC_ASSERT(sizeof(lapack_int) == sizeof(gint32));
 
@@ -25,8 +23,11 @@ static void clear(gpointer data)
         g_free(self->sides[side].factor);
         g_free(self->sides[side].pivots);
         g_free(self->sides[side].carrier);
+        g_free(self->sides[side].sums);
     }
     g_free(self->between);
+    if (self->parts)
+        g_ptr_array_unref(self->parts);
 }
 
 NmcCorrelations *nmc_correlations_ref(NmcCorrelations *self)
@@ -129,99 +130,28 @@ NmcCorrelations *nmc_correlations_new(NmcTraining *training, GError **error)
     return multiply_carriers(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
-/* Whether a subset's correlations follow from these: no view is wide, no cell is missing, and no
- * transform is fitted. A variable with gaps has a sum of squares below 1. */
-gboolean nmc_correlations_can_shrink(const NmcCorrelations *whole)
+/* Plain sums over some @rows, of the variables as @training standardises them and of their
+ * products. */
+NmcCorrelations *nmc_correlations_sum(const NmcTraining *training, NmcRows rows, GError **error)
 {
-    const NmcViews *views = whole->training->views;
-    for (const NmcViewMoments *view = whole->sides; view < whole->sides + 2; view++)
-        for (gsize j = 0; j < view->dim; j++)
-            if (view->cells || view->within[j * view->dim + j] < 1 - 0.5 / views->n_samples)
-                return FALSE;
-    return views->settings->transform != NMC_CCA_TRANSFORM_NMC;
-}
-
-static NmcRows list_others(const NmcTraining *training, guint32 *samples)
-{
-    NmcRows others = {0, samples};
-    for (gsize s = 0, i = 0; s < training->views->n_samples; s++) {
-        if (i < training->rows.n && training->rows.samples[i] == s)
-            i++;
-        else
-            samples[others.n++] = s;
-    }
-    return others;
-}
-
-/* A training set's means and inverse deviations, in the units of all samples. */
-typedef struct {
-    const double *means;
-    const double *scales;
-    gsize dim;
-} Spread;
-
-/* Turns the other rows' sums of products into the training rows' correlations. */
-static void subtract(double *part, const double *whole, const NmcTraining *training, Spread left,
-                     Spread right, gboolean lower)
-{
-    const double m = training->views->n_samples;
-    const double share = 1.0 / training->rows.n;
-    for (gsize j = 0; j < right.dim; j++) {
-        for (gsize i = lower ? j : 0; i < left.dim; i++) {
-            const gsize at = j * left.dim + i;
-            const double mean = (m * whole[at] - part[at]) * share;
-            part[at] = (mean - left.means[i] * right.means[j]) * left.scales[i] * right.scales[j];
-        }
-    }
-}
-
-/* The correlations of @training, from those of all samples and the few rows that it lacks. */
-NmcCorrelations *nmc_correlations_shrink(const NmcCorrelations *whole, NmcTraining *training,
-                                         GError **error)
-{
-    const NmcViews *views = training->views;
-    const double n = training->rows.n;
-    g_autofree guint32 *samples = g_new(guint32, views->n_samples);
-    NmcTraining others = *whole->training;
-    others.rows = list_others(training, samples);
+    NmcTraining part = *training;
+    part.rows = rows;
     g_autoptr(NmcCorrelations) self = g_atomic_rc_box_new0(NmcCorrelations);
-    self->training = &others;
+    self->training = &part;
     for (gsize side = 0; side < 2; side++) {
+        NmcViewMoments *view = &self->sides[side];
         if (!allocate_carrier(self, side, error))
             return NULL;
-        for (gsize j = 0; j < self->sides[side].dim; j++) {
-            double *values = self->sides[side].carrier + j * others.rows.n;
-            nmc_training_read(&others, side, j, others.rows, values);
-            training->centers[side][j] =
-                -nmc_kernels()->columns->moments(values, others.rows.n).mean * others.rows.n / n;
+        view->sums = g_new(double, view->dim);
+        for (gsize j = 0; j < view->dim; j++) {
+            double *values = view->carrier + j * rows.n;
+            nmc_training_read(training, side, j, rows, values);
+            view->sums[j] = nmc_kernels()->columns->moments(values, rows.n).mean * rows.n;
         }
     }
-    if (!multiply_carriers(self, error))
-        return NULL;
+    const gboolean done = multiply_carriers(self, error);
     self->training = training;
-
-    Spread spreads[2];
-    for (gsize side = 0; side < 2; side++) {
-        const gsize p = self->sides[side].dim;
-        const double *all = whole->sides[side].within;
-        double *part = self->sides[side].within;
-        spreads[side] = (Spread){training->centers[side], training->scales[side], p};
-        for (gsize j = 0; j < p; j++) {
-            const double variance = (views->n_samples * all[j * p + j] - part[j * p + j]) / n -
-                                    pow(training->centers[side][j], 2);
-            training->scales[side][j] = variance > MIN_VARIANCE ? 1 / sqrt(variance) : 0;
-        }
-        subtract(part, all, training, spreads[side], spreads[side], TRUE);
-    }
-    subtract(self->between, whole->between, training, spreads[0], spreads[1], FALSE);
-    for (gsize side = 0; side < 2; side++) {
-        for (gsize j = 0; j < self->sides[side].dim; j++) {
-            double *center = &training->centers[side][j];
-            *center = others.centers[side][j] + *center / others.scales[side][j];
-            training->scales[side][j] *= others.scales[side][j];
-        }
-    }
-    return g_steal_pointer(&self);
+    return done ? g_steal_pointer(&self) : NULL;
 }
 
 /* The weights of a view's variables that give the same score as @coordinates, which are spoilt. */

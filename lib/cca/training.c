@@ -81,8 +81,8 @@ static void fill_columns(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
     const NmcColumnKernels *kernels = nmc_kernels()->columns;
     const NmcColumns to = filling->to.floats;
     const gsize n = self->rows.n;
-    const NmcRows rows = {n, filling->side == 1 && self->partners ? self->partners
-                                                                  : self->rows.samples};
+    const NmcRows rows = {
+        n, filling->side == 1 && self->partners ? self->partners : self->rows.samples, 0};
     g_autofree double *buffer = g_new(double, n);
     g_autofree float *unpacked = nmc_memory_aligned(to.stride, sizeof(float));
     const gsize end = MIN((task + 1) * filling->per_task, view->n_variables);
@@ -99,10 +99,10 @@ static void fill_columns(gsize task, G_GNUC_UNUSED guint thread, gpointer data)
         const double center = self->centers[filling->side][j] = varies ? moments.mean : 0;
         const double scale = self->scales[filling->side][j] =
             varies ? 1 / sqrt(moments.variance) : 0;
-        if (filling->to.doubles) {
+        if (filling->to.doubles)
             kernels->to_doubles(filling->to.doubles + j * n, values, n, center, scale / sqrt(n));
+        if (!to.cells)
             continue;
-        }
         float *column = to.packed ? unpacked : to.cells + j * to.stride;
         kernels->to_floats(column, values, n, center, scale / sqrt(n));
         memset(column + n, 0, (to.stride - n) * sizeof(float));

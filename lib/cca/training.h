@@ -8,6 +8,7 @@
 typedef struct {
     gsize n;
     const guint32 *samples; /* rising */
+    gsize lacks;            /* if they are all samples but one fold: that fold, from 1 */
 } NmcRows;
 
 typedef struct {
@@ -19,7 +20,8 @@ typedef struct {
     double *scales[2];       /* 1 over the standard deviation, or 0 for a constant variable */
 } NmcTraining;
 
-/* Where a view goes, by columns: to @doubles, without padding, or else to @floats. */
+/* Where a view goes, by columns: to @doubles, without padding, or else to @floats, if that has
+ * cells. */
 typedef struct {
     double *doubles;
     NmcColumns floats;
@@ -36,7 +38,7 @@ void nmc_training_project(const NmcTraining *self, gsize side, const double *wei
 
 static inline NmcRows nmc_rows_all(const NmcViews *views)
 {
-    return (NmcRows){views->n_samples, views->all};
+    return (NmcRows){views->n_samples, views->all, 0};
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NmcTraining, nmc_training_free)

@@ -1,0 +1,3 @@
+library_tests += ['cca/classical', 'cca/held-out', 'cca/kernels', 'cca/structured']
+portable_tests += ['cca/sparse']
+pipeline_tests += ['cca/commands']

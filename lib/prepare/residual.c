@@ -186,8 +186,9 @@ static double fit_scores(NmcResidual *self, gsize n_terms)
         const double gain = CLAMP(variance / seen, 1, MAX_GAIN);
         for (gsize i = 0; i < self->n; i++)
             self->fit[i] += gain * step[i];
-        variance = MAX(total - mean_square(self->fit, self->n),
-                       MAX(left, variance / 4 * (gain - 1) / gain));
+        /* A lengthened step may overshoot, so it must not take all of the variance. */
+        const double least = MAX(left, variance * (gain - 1) / (4 * gain));
+        variance = MAX(total - mean_square(self->fit, self->n), least);
         variance = MAX(variance, MIN_VARIANCE);
     }
     return sqrt(variance);
@@ -318,10 +319,20 @@ gboolean nmc_residual_adjust(NmcResidual *self, double *values, gboolean categor
     return TRUE;
 }
 
-/* The most degrees of freedom that a variable loses, beyond its mean. */
+/* The most degrees of freedom that a variable loses, beyond its mean. A stratum costs a little less
+ * than one, as its quantiles are spread at random. */
 gsize nmc_residual_degrees(const NmcCovariates *covariates)
 {
+    g_autofree guint32 *sizes = g_new0(guint32, covariates->n_strata);
+    for (gsize row = 0; row < covariates->n_rows; row++)
+        sizes[covariates->strata[row]]++;
+    double degrees = 0;
+    for (gsize s = 0; s < covariates->n_strata; s++) {
+        const double size = sizes[s];
+        const double fixed = 1 - 1 / (size * size); /* the ranks' share of the variance */
+        degrees += size > 1 ? size * fixed * fixed / (size - 1 + fixed * fixed) : 0;
+    }
     const gsize n_terms = covariates->terms->len;
-    return covariates->n_strata - 1 +
+    return (gsize)MAX(round(degrees) - 1, 0) +
            (n_terms > 0 ? MAX(n_terms, count_blocks(covariates->n_rows)) : 0);
 }

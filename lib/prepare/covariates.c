@@ -12,7 +12,9 @@
 #define FEW_VALUES 12  /* a number with no more is a batch, if its values repeat */
 #define LARGE_BATCH 50 /* and so is one whose values repeat this often */
 #define SAMPLES_PER_TERM 8
-#define MAX_CURVES 10
+#define USUAL_CURVES 10
+#define SAMPLES_PER_FURTHER_TERM 30
+#define MAX_CURVES 16
 #define MAX_TERMS 500
 
 /* One column, on the rows that are used. */
@@ -129,18 +131,17 @@ static void add_batch(NmcCovariates *self, const Factor *factor)
     }
 }
 
-/* Curve 0 is the normal score, 1 the number itself, 2 the score's square, and the rest are cosines
- * of the rank. So the first few follow the tails, and the others the middle. */
+/* Curve 0 is the normal score, and 1 the number itself. Then higher powers of the score, which
+ * follow the tails, take turns with cosines of the rank, which follow the middle. */
 static void write_curve(const NmcCovariates *self, const Factor *factor, gsize curve, double *term)
 {
     g_autofree double *of_level = g_new(double, factor->n_levels);
+    const double order = floor((double)curve / 2);
     double before = 0;
     for (gsize level = 0; level < factor->n_levels; level++) {
         const double rank = (before + factor->counts[level] / 2.0) / (double)self->n_rows;
         const double score = nmc_covariates_quantile(self, rank);
-        of_level[level] = curve == 0   ? score
-                          : curve == 2 ? score * score
-                                       : cos(G_PI * rank * ((double)curve - 2));
+        of_level[level] = curve % 2 == 0 ? pow(score, order + 1) : cos(G_PI * rank * order);
         before += factor->counts[level];
     }
     double largest = G_MINDOUBLE;
@@ -154,7 +155,9 @@ static void write_curve(const NmcCovariates *self, const Factor *factor, gsize c
 
 static void add_numbers(NmcCovariates *self, const Factor *factors, gsize count)
 {
-    const gsize n_curves = CLAMP(self->n_rows / SAMPLES_PER_TERM / MAX(count, 1), 2, MAX_CURVES);
+    const gsize each = self->n_rows / MAX(count, 1);
+    const gsize n_curves = MAX(CLAMP(each / SAMPLES_PER_TERM, 2, USUAL_CURVES),
+                               MIN(each / SAMPLES_PER_FURTHER_TERM, MAX_CURVES));
     self->n_plain = self->terms->len + count;
     for (gsize curve = 0; curve < n_curves; curve++)
         for (gsize f = 0; f < count && self->terms->len <= MAX_TERMS - (curve > 0); f++)

@@ -88,7 +88,7 @@ def ratios(case: Case, folder: Path) -> list[float]:
 
 
 def confounded() -> dict[str, tuple[Array, Array, Array]]:
-    """Variables that depend only on a covariate, that covariate, and its columns in a regression."""
+    """Variables that depend only on a covariate, the covariate, and its design matrix."""
     samples, variables = ADJUSTED_SHAPE
     batch = RANDOM.integers(4, size=samples)
     depth = RANDOM.normal(size=samples)

@@ -60,6 +60,22 @@ static void test_level(gconstpointer data)
     g_assert_cmpfloat(share_below(result, 0.001), <, 0.0016);
 }
 
+/* One common level and 40 rare ones make a table in which nearly every cell is empty. */
+static void test_many_rare_levels(void)
+{
+    const gsize m = 8000;
+    const gsize n_columns = 40;
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    g_autofree double *cells = g_malloc_n(m * n_columns, sizeof(double));
+    for (gsize i = 0; i < m * n_columns; i++)
+        cells[i] = g_rand_double(random) < 0.9 ? 0 : g_rand_int_range(random, 1, 41);
+    g_autoptr(NmcTable) table = table_of(cells, m, n_columns);
+    for (gsize j = 0; j < n_columns; j++)
+        nmc_table_take_levels(table, j, nmc_table_generate_names("level", 41));
+    g_autoptr(NmcResult) result = test_pairs(table, FALSE);
+    g_assert_cmpfloat(share_below(result, 0.05), <, 0.06);
+}
+
 /* k rare values that all coincide have the chance 1/C(m, k). */
 static void test_rare_coincidences(void)
 {
@@ -110,6 +126,7 @@ int main(int argc, char **argv)
     start_tests(&argc, &argv);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         g_test_add_data_func(cases[i].name, &cases[i], test_level);
+    g_test_add_func("/calibration/many-rare-levels", test_many_rare_levels);
     g_test_add_func("/calibration/rare-coincidences", test_rare_coincidences);
     g_test_add_func("/calibration/twenty-samples-reach-far", test_twenty_samples_reach_far);
     g_test_add_func("/calibration/screen-keeps-small-samples", test_screen_keeps_small_samples);

@@ -92,7 +92,7 @@ static gboolean decompose(Decomposition *self, const NmcCounts *counts, GError *
         return nmc_fail(error, NMC_ERROR_DATA, "the table's decomposition did not converge");
 
     *self = (Decomposition){size - 1,
-                            g_new(double, size),
+                            g_new0(double, size),
                             {g_new(double, size *height), g_new(double, size *width)},
                             0};
     for (gsize k = 0; k < self->rank; k++) {

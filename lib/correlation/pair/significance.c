@@ -23,12 +23,13 @@ typedef struct {
 
 /* By the number of smooth sides. */
 static const Tuning tunings[] = {
-    {1.12, 0.82, 0.15, 0.72, 0.8, 0.52, 0},
+    {1.12, 0.86, 0.15, 0.72, 0.8, 0.52, 0},
     {1.07, 0.85, 0.65, 1.1, 0.8, 0.8, 0},
     {1.07, 0.85, 0.65, 1.15, 1, 0.9, NMC_TEST_STEEPNESS},
 };
 
 #define RARE_STEPS 20     /* past this many steps per sample, the jump is that of the cumulants */
+#define LARGE_LAW 400     /* the squared median for about 100 levels a side */
 #define LIGHT_FADING 0.13 /* rare values are not held back by the bound on a correlation */
 #define LATTICE_POWER 0.8
 #define SMALL_TABLE 16 /* cells */
@@ -178,11 +179,14 @@ double nmc_significance_log_p(const NmcEvidence *evidence)
     const Tuning *tuning = &tunings[!!a->smooth + !!b->smooth];
     const Tail tail = find_tail(evidence, tuning);
     const double value = MAX(evidence->value - (levels ? lattice_step(a, b, evidence->n) : 0), 0);
-    const double body = MIN(value, tuning->typical * nmc_law_median(evidence->law) / sqrt(n - 1));
+    const double median = nmc_law_median(evidence->law);
+    const double body = MIN(value, tuning->typical * median / sqrt(n - 1));
     const Factors far = factors_at(&tail, value);
     const Factors near = body < value ? factors_at(&tail, body) : far;
-    const double refund = tuning->heavy_refund * (1 - near.heavy) -
-                          tuning->light_refund * near.heavy * (near.light - 1);
+    /* The law of many levels is narrow, so a small error would be a large one in p. */
+    const double caution = median * median / (median * median + LARGE_LAW);
+    const double refund = tuning->heavy_refund * (1 - caution) * (1 - near.heavy) -
+                          (tuning->light_refund + caution / 4) * near.heavy * (near.light - 1);
     const double square = value * value * far.heavy * far.light + body * body * refund;
     const double y = value * value;
     const double most = y / (1 - NMC_TEST_LIGHTNESS * y - NMC_TEST_STEEPNESS * y * y * y * y);

@@ -86,7 +86,7 @@ static gboolean note_row(Reading *reading, gsize line, const char *key, gsize le
         g_propagate_error(error, g_steal_pointer(&reading->footer));
         return FALSE;
     }
-    if (reading->closed)
+    if (grid->form && reading->closed)
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu has a row below %s", line,
                         grid->form->closing);
     const Jump jump = {grid->store.n_rows + reading->n_pending, line};

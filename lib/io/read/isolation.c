@@ -106,7 +106,8 @@ static gboolean serve(const char *file, const char *layer, NmcModuleFunc read)
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) input =
         request.path ? NULL : g_mapped_file_new_from_fd(STDIN_FILENO, FALSE, &error);
-    g_autoptr(GBytes) bytes = request.bytes = input ? g_mapped_file_get_bytes(input) : NULL;
+    g_autoptr(GBytes) bytes G_GNUC_UNUSED = request.bytes =
+        input ? g_mapped_file_get_bytes(input) : NULL;
     g_autoptr(NmcValue) table = error ? NULL : read(&request, &error);
     g_autoptr(GOutputStream) stream = g_unix_output_stream_new(STDOUT_FILENO, FALSE);
     if (error) {

@@ -66,7 +66,7 @@ gboolean nmc_market_read_heading(NmcSource *source, NmcMarketHeading *heading, G
         return FALSE;
     guint64 *const places[] = {&heading->n_rows, &heading->n_columns, &heading->n_entries};
     gboolean valid = g_strv_length(words) == (heading->sparse ? 3 : 2);
-    for (gsize i = 0; valid && words[i]; i++)
+    for (gsize i = 0; valid && i < G_N_ELEMENTS(places) && words[i]; i++)
         valid = g_ascii_string_to_unsigned(words[i], 10, i < 2, G_MAXINT64, places[i], NULL);
     if (!valid || (heading->mirror && heading->n_rows != heading->n_columns))
         return nmc_fail(error, NMC_ERROR_DATA, "line %zu is not the size of a%s matrix",

@@ -190,7 +190,7 @@ static char *peeked(const NmcSource *source)
 static gboolean make_room(NmcSource *source, gsize room, GError **error)
 {
     char *buffer = source->buffer;
-    if (room > source->room) {
+    if (!buffer || room > source->room) {
         buffer = nmc_memory_try(room + (gsize)2 * NMC_SOURCE_MARGIN, 1, "the file's text", error);
         if (!buffer)
             return FALSE;

@@ -166,9 +166,8 @@ static char *copy_item(const char *item, H5T_class_t class, gboolean variable, g
         return g_strdup(g_ascii_formatd(text, sizeof text, "%.15g", *(const double *)item));
     }
     char *pointer = variable ? *(char *const *)item : NULL;
-    const char *text = variable ? pointer : item;
-    g_autofree char *valid =
-        g_utf8_make_valid(text ? text : "", variable ? -1 : (gssize)strnlen(item, size));
+    g_autofree char *text = variable ? g_strdup(pointer) : g_strndup(item, size);
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     H5free_memory(pointer);
     return g_strstrip(g_utf8_normalize(valid, -1, G_NORMALIZE_NFC));
 }

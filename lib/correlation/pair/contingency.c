@@ -91,10 +91,10 @@ static gboolean decompose(Decomposition *self, const NmcCounts *counts, GError *
                        left, (int)height, right, (int)size) != 0)
         return nmc_fail(error, NMC_ERROR_DATA, "the table's decomposition did not converge");
 
-    *self = (Decomposition){size - 1,
-                            g_new0(double, size),
-                            {g_new(double, size *height), g_new(double, size *width)},
-                            0};
+    self->rank = size - 1;
+    self->values = g_new0(double, size);
+    for (gsize side = 0; side < 2; side++)
+        self->scores[side] = g_malloc0_n(size * counts->sizes[side], sizeof(double));
     for (gsize k = 0; k < self->rank; k++) {
         self->values[k] = values[k + 1] < 1e-14 ? 0 : MIN(values[k + 1], 1);
         self->inertia += self->values[k] * self->values[k];

@@ -10,6 +10,8 @@
 #include "kernels/kernels.h"
 
 #define GRID 256
+#define NODE_STEP 5
+#define NODES ((GRID - 1) / NODE_STEP + 1)
 #define WISHART_DRAWS 4096
 #define TILTS 12
 #define DRAWS_PER_TILT 512
@@ -29,42 +31,87 @@ static double grid_point(const NmcLaw *law, gsize g)
     return law->first + (double)g * law->step;
 }
 
+/* WISHART_DRAWS of χ² with these @degrees, which all laws share. The two families, and different
+ * degrees, are independent. */
+static const float *get_draws(gsize family, gsize degrees)
+{
+    static float *tables[2][NMC_MAX_CELLS];
+    if (g_once_init_enter(&tables[family][degrees])) {
+        NmcRandom random = nmc_random_stream(family + 1, degrees);
+        float *draws = g_new0(float, WISHART_DRAWS);
+        for (gsize draw = 0; degrees > 0 && draw < WISHART_DRAWS; draw++)
+            draws[draw] = (float)nmc_random_chi_square(&random, (double)degrees);
+        g_once_init_leave(&tables[family][degrees], draws);
+    }
+    return tables[family][degrees];
+}
+
+/* E[det(I − W/@square)], where W comes from an (a−1) × (b−1) matrix and a draw counts only if
+ * @square is above its eigenvalues. In tridiagonal form (Dumitriu and Edelman 2002) the pivots give
+ * both the determinant and that condition. */
+static double mean_determinant(gsize a, gsize b, float square)
+{
+    float pivots[WISHART_DRAWS];
+    double products[WISHART_DRAWS];
+    for (gsize draw = 0; draw < WISHART_DRAWS; draw++) {
+        pivots[draw] = 1;
+        products[draw] = 1;
+    }
+    const float inverse = 1 / square;
+    for (gsize k = 0; k + 1 < a; k++) {
+        const float *diagonal = get_draws(0, b - 1 - k);
+        const float *before = get_draws(0, k > 0 ? b - k : 0);
+        const float *below = get_draws(1, k > 0 ? a - 1 - k : 0);
+        for (gsize draw = 0; draw < WISHART_DRAWS; draw++) {
+            const float pivot =
+                square - diagonal[draw] - below[draw] * (1 + before[draw] / pivots[draw]);
+            /* Once a pivot is not positive the product stays 0, and the pivot only has to divide.
+             */
+            pivots[draw] = fabsf(pivot) + 1e-20F;
+            products[draw] *= (pivot + fabsf(pivot)) * 0.5F * inverse;
+        }
+    }
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (gsize draw = 0; draw < WISHART_DRAWS; draw++)
+        sum += products[draw];
+    return sum / WISHART_DRAWS;
+}
+
+/* The logarithm at @position among @means: by a cubic where it can be taken, and else by a line. */
+static double interpolate_log(const double *means, double position)
+{
+    const gsize below = MIN((gsize)position, NODES - 2);
+    const gsize first = CLAMP(below, 1, NODES - 3) - 1;
+    if (means[first] <= 0) {
+        const double mean =
+            means[below] + (position - (double)below) * (means[below + 1] - means[below]);
+        return mean > 0 ? log(mean) : LOG_ZERO;
+    }
+    double sum = 0;
+    for (gsize i = first; i < first + 4; i++) {
+        double term = log(means[i]);
+        for (gsize j = first; j < first + 4; j++)
+            term *= j == i ? 1 : (position - (double)j) / ((double)i - (double)j);
+        sum += term;
+    }
+    return sum;
+}
+
 /* Unweighted, a ≤ b. The joint law of Wishart eigenvalues gives the largest singular value the
- * density s^(b−a)·exp(−s²/2)·E[det(s²I − W)], where W comes from an (a−1) × (b−1) matrix and a
- * draw counts only if s² is above its eigenvalues. In tridiagonal form (Dumitriu and Edelman 2002)
- * the pivots give both the determinant and that condition. */
+ * density s^(a+b−2)·exp(−s²/2) times that mean, which is smooth enough for a coarser grid. */
 static void wishart_density(const NmcLaw *law, gsize a, gsize b, double *log_density)
 {
-    NmcRandom random = nmc_random_stream(a, b);
-    double squares[GRID];
-    double inverses[GRID];
-    double mean[GRID] = {0};
+    double means[NODES];
+    for (gsize node = 0; node < NODES; node++) {
+        const double s = MAX(grid_point(law, node * NODE_STEP), 1e-6);
+        means[node] = a > 1 ? mean_determinant(a, b, (float)(s * s)) : 1;
+    }
     for (gsize g = 0; g < GRID; g++) {
-        squares[g] = MAX(grid_point(law, g) * grid_point(law, g), 1e-12);
-        inverses[g] = 1 / squares[g];
+        const double s = MAX(grid_point(law, g), 1e-6);
+        log_density[g] = (double)(a + b - 2) * log(s) - s * s / 2 +
+                         interpolate_log(means, (double)g / NODE_STEP);
     }
-    for (gsize draw = 0; draw < (a > 1 ? WISHART_DRAWS : 1); draw++) {
-        double pivots[GRID];
-        double product[GRID];
-        for (gsize g = 0; g < GRID; g++)
-            pivots[g] = product[g] = 1;
-        double below = 0;
-        double coupling = 0;
-        for (gsize k = 0; k + 1 < a; k++) {
-            const double diagonal = nmc_random_chi_square(&random, (double)(b - 1 - k));
-            for (gsize g = 0; g < GRID; g++) {
-                pivots[g] = squares[g] - diagonal - below - coupling / pivots[g];
-                product[g] *= (pivots[g] + fabs(pivots[g])) / 2 * inverses[g];
-            }
-            below = k + 2 < a ? nmc_random_chi_square(&random, (double)(a - 2 - k)) : 0;
-            coupling = diagonal * below;
-        }
-        for (gsize g = 0; g < GRID; g++)
-            mean[g] += product[g];
-    }
-    for (gsize g = 0; g < GRID; g++)
-        log_density[g] = (double)(a + b - 2) / 2 * log(squares[g]) - squares[g] / 2 +
-                         (mean[g] > 0 ? log(mean[g]) : LOG_ZERO);
 }
 
 typedef struct {

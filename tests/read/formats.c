@@ -55,7 +55,6 @@ static const Case cases[] = {
     {"named/web-page", "<!DOCTYPE html>\n<p>a,b</p>\n", "!web page", NULL, NULL},
     {"named/json", "{\n \"format\": 1,\n \"b\": 2}\n", "!JSON", NULL, NULL},
     {"named/utf-16", "\xff\xfex", "!--encoding utf-16", NULL, NULL},
-    {"option/sheet", "x,y\n1.5,2\n", "!--sheet is for a workbook", "sheet", "2"},
     {"sets/none", "one\tabout\n", "!there are no sets", "type", "sets"},
     {"sets/unnamed", "one\tabout\ta\n\tabout\tb\n", "!line 2 has no name", "type", "sets"},
 };
@@ -67,6 +66,14 @@ static void test_annotations(void)
     assert_annotations(gct, "dose,plate\n0.5,p\nNA,NA\n");
     g_autoptr(NmcTable) series = parse_table(SERIES_TOP SERIES_ROWS SERIES_END);
     assert_annotations(series, "title,age,sex\none,31,m\ntwo,NA,f\n");
+}
+
+static void test_unused_option(void)
+{
+    g_autoptr(NmcBytes) bytes = bytes_of(TURNED);
+    g_autoptr(NmcTable) table = parse_with(bytes, "sheet", "2", NULL);
+    g_autofree char *notes = notes_of(table);
+    assert_contains(notes, "--sheet was not used");
 }
 
 static void test_compressed_rds(void)
@@ -128,6 +135,7 @@ int main(int argc, char **argv)
     start_tests(&argc, &argv);
     add_cases("formats", cases, G_N_ELEMENTS(cases));
     g_test_add_func("/formats/annotations", test_annotations);
+    g_test_add_func("/formats/unused-option", test_unused_option);
     g_test_add_func("/formats/compressed-rds", test_compressed_rds);
     g_test_add_func("/formats/sets/forms", test_sets);
     g_test_add_func("/formats/tenx", test_tenx);

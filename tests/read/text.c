@@ -87,6 +87,8 @@ static const Case graphs[] = {
     {"r-row-names", "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n\"2\" \"b\" \"c\"\n", PLAIN, "type", "graph"},
     {"matrix-names-last", "a,b,c,\n0,0.5,0,a\n0.5,0,1,b\n0,1,0,c\n", "!not a square matrix", "type", "graph"},
     {"gset", "4 2 \n1 2 1\n2 4 -1\n", "source,target,weight\n1,2,1\n2,4,-1\n", "type", "graph"},
+    {"gset-unweighted", "5 10\n1 2\n1 3\n1 4\n1 5\n2 3\n2 4\n2 5\n3 4\n3 5\n4 5\n",
+     "source,target,weight\n1,2,1\n1,3,1\n1,4,1\n1,5,1\n2,3,1\n2,4,1\n2,5,1\n3,4,1\n3,5,1\n4,5,1\n", "type", "graph"},
     {"gset-one-edge", "2 1\n1 2 3\n", "source,target,weight\n1,2,3\n", "type", "graph"},
     {"gset-cut-short", "4 3\n1 2 1\n2 4 -1\n", "!3 edges, but the file has 2", "type", "graph"},
     {"gset-from-zero", "4 2\n0 2 1\n2 3 1\n", "!line 2: '0' is not a node", "type", "graph"},

@@ -27,14 +27,6 @@ static gboolean is_gct(NmcSource *source)
            strchr("\r\n", head[4 + strspn(head + 4, "\t ,;")]);
 }
 
-/* Options that a format has no use for would otherwise be ignored in silence. */
-static gboolean refuse_option(const char *value, const char *option, const char *owner,
-                              GError **error)
-{
-    return !value ||
-           nmc_fail(error, NMC_ERROR_DATA, "--%s is for %s, and this is not one", option, owner);
-}
-
 /* The cells of a binary table are numbers, which may yet be listed as missing or as labels. */
 static gboolean settle_numbers(NmcTable *table, const NmcReadOptions *options, GPtrArray *remarks,
                                GError **error)
@@ -140,22 +132,32 @@ static NmcTable *turn(NmcTable *upright, NmcJob *job, GPtrArray *remarks, GError
     return g_steal_pointer(&turned);
 }
 
+static gpointer read_hdf5(NmcSource *source, GType type, const NmcReadOptions *options,
+                          GPtrArray *remarks, GError **error)
+{
+    NmcTable *table = (NmcTable *)nmc_read_by_plugin(&hdf5_plugin, source, options, remarks, error);
+    if (table && options->variables_in == NMC_VARIABLES_IN_ROWS)
+        table = turn(table, nmc_source_get_job(source), remarks, error);
+    return convert(table, type, TRUE, options, remarks, error);
+}
+
 NmcValue *nmc_read_value(NmcSource *source, GType type, const NmcReadOptions *options,
                          GPtrArray *remarks, GError **error)
 {
     const gboolean workbook = nmc_source_has_magic(source, ZIP_MAGIC);
     const gboolean hdf5 = nmc_source_has_magic(source, HDF5_MAGIC);
-    if (!refuse_option(workbook ? NULL : options->sheet, "sheet", "a workbook", error) ||
-        !refuse_option(hdf5 ? NULL : options->layer, "layer", "an AnnData file", error))
-        return NULL;
-    if (workbook)
-        return read_workbook(source, type, options, remarks, error);
-    if (nmc_source_has_magic(source, NMC_NPY_MAGIC))
-        return convert(nmc_read_npy(source, options, error), type, FALSE, options, remarks, error);
-    if (!hdf5)
-        return read_text(source, type, options, remarks, error);
-    NmcTable *table = (NmcTable *)nmc_read_by_plugin(&hdf5_plugin, source, options, remarks, error);
-    if (table && options->variables_in == NMC_VARIABLES_IN_ROWS)
-        table = turn(table, nmc_source_get_job(source), remarks, error);
-    return convert(table, type, TRUE, options, remarks, error);
+    const gboolean npy = nmc_source_has_magic(source, NMC_NPY_MAGIC);
+    NmcValue *value =
+        workbook ? read_workbook(source, type, options, remarks, error)
+        : hdf5   ? read_hdf5(source, type, options, remarks, error)
+        : npy ? convert(nmc_read_npy(source, options, error), type, FALSE, options, remarks, error)
+              : read_text(source, type, options, remarks, error);
+    /* These are not errors, since one option may serve two tables of different formats. */
+    if (options->sheet && !workbook)
+        nmc_remark(remarks, "--sheet was not used, for this is not a workbook");
+    if (options->layer && !hdf5)
+        nmc_remark(remarks, "--layer was not used, for this is not AnnData");
+    if (options->id && (hdf5 || npy))
+        nmc_remark(remarks, "--id was not used, for this format has no column of ids");
+    return value;
 }

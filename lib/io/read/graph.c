@@ -150,7 +150,7 @@ NmcGraph *nmc_read_graph(NmcSource *source, const NmcReadOptions *options, GPtrA
     if (options->header == NMC_HEADER_AUTO && is_gset(&head)) {
         if (head.n_weighted == 0)
             nmc_remark(remarks, "took the first line as the numbers of nodes and edges; if it is "
-                                "an edge, use --header no");
+                                "an edge, put source and target above it");
         return nmc_read_gset(source, &layout, options, error);
     }
     if (!head.has_headings && nmc_source_is_all_peeked(source) &&
@@ -162,6 +162,10 @@ NmcGraph *nmc_read_graph(NmcSource *source, const NmcReadOptions *options, GPtrA
         if (graph || failure)
             return graph;
     }
+    if (options->header == NMC_HEADER_AUTO && head.has_counts && head.n_edges > 0 &&
+        head.n_edges + 1 == head.n_records)
+        nmc_remark(remarks, "took the first line as an edge; if it is the numbers of nodes and "
+                            "edges, give each edge a weight");
     if (head.has_headings || !head.has_weights_only)
         return nmc_read_edge_list(source, &layout, options, remarks, error);
     nmc_error_set(error, NMC_ERROR_DATA,

@@ -23,6 +23,11 @@ static gboolean check_shape(NmcTable *table, GError **error)
                 "the matrix has text in the column '%s'; if this is a table of samples, "
                 "add --samples",
                 nmc_table_get_names(table)[j]);
+    if (nmc_table_get_n_rows(table) == n + 1 && nmc_table_get_ids(table))
+        return nmc_fail(error, NMC_ERROR_DATA,
+                        "the matrix is not square: it has %zu rows and %zu columns; if its first "
+                        "column is not names, add --id none",
+                        n + 1, n);
     if (nmc_table_get_n_rows(table) != n || n < 2)
         return nmc_fail(error, NMC_ERROR_DATA,
                         "a correlation or covariance matrix is square, with at least 2 variables, "
@@ -40,7 +45,7 @@ static gsize *match_rows(NmcTable *table)
     g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
     for (gsize i = 0; ids && i < n; i++)
         g_hash_table_insert(rows, (gpointer)ids[i], GSIZE_TO_POINTER(i + 1));
-    gsize *found = g_new(gsize, n);
+    gsize *found = g_new0(gsize, n);
     gboolean named = TRUE;
     for (gsize j = 0; j < n; j++) {
         found[j] = GPOINTER_TO_SIZE(g_hash_table_lookup(rows, nmc_table_get_names(table)[j])) - 1;

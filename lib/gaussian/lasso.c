@@ -118,7 +118,7 @@ static gboolean start_part(NmcLassoPart *part, const NmcLassoProblem *problem, d
     part->columns = g_new0(NmcColumn, part->size);
     part->covariance =
         nmc_memory_try(part->size * part->stride, sizeof(double), "the graphical lasso", error);
-    for (gsize j = 0; part->covariance && j < part->size; j++) {
+    for (gsize j = 0; part->covariance && part->members && j < part->size; j++) {
         const double *all = problem->correlations + part->members[j] * problem->n;
         double *row = part->covariance + j * part->stride;
         for (gsize k = 0; k < part->stride; k++)

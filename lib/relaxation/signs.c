@@ -157,8 +157,9 @@ gboolean nmc_signs_search(const NmcBlockMatrix *matrix, const NmcRelaxation *rel
 
     static const float no_noise[NMC_NOISE_SIZE + REPLICAS];
     g_autofree float *spins = nmc_memory_aligned(n * REPLICAS, sizeof(float));
-    for (gsize k = 0; k < n * REPLICAS; k++)
-        spins[k] = best[k / REPLICAS];
+    for (gsize i = 0; i < n; i++)
+        for (gsize r = 0; r < REPLICAS; r++)
+            spins[i * REPLICAS + r] = best[i];
     descend(sparse, spins, no_noise);
     g_autofree guint32 *parts = g_new(guint32, n + 1);
     g_autofree float *leads = g_new0(float, nmc_block_matrix_label_parts(matrix, parts) + 1);

@@ -16,8 +16,8 @@ Edges = list[frozenset[str]]
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 LASSO_SAMPLES = 1000
-# These leave about 1.5% of the pairs as edges; at 10,000 variables, as many for each as at 2,000.
-PENALTIES = {500: 0.088, 2000: 0.078, 10000: 0.092}
+# These leave about 1.5% of the pairs as edges; at 10,000 variables fewer, to spare the peer.
+PENALTIES = {500: 0.092, 2000: 0.078, 10000: 0.115}
 MOST_INVERTED = 2000
 SEEDS = (1, 2, 3)
 F1_FLOORS = {0: 0.93, 0.5: 0.85, 1: 0.74}
@@ -147,7 +147,9 @@ def branching(samples: int, variables: int) -> Array:
 
 def violation(precision: Array, correlations: Array, penalty: float) -> float:
     gradient = np.linalg.inv(precision) - correlations
-    excess = np.where(precision, abs(gradient - penalty * np.sign(precision)), abs(gradient) - penalty)
+    excess = np.where(
+        precision, abs(gradient - penalty * np.sign(precision)), abs(gradient) - penalty
+    )
     np.fill_diagonal(excess, abs(gradient.diagonal()))
     return float(excess.max())
 
@@ -185,13 +187,17 @@ def time_lasso(variables: int, folder: Path, rscript: Path) -> tuple[Target, lis
     return target, [f"{variables:,}", density, *times, *shown]
 
 
-def read_edges(path: Path) -> Edges:
-    return [frozenset(re.split("[,\t]", line)[:2]) for line in path.read_text().splitlines()[1:]]
+def read_edges(path: Path, by_p: bool = False) -> Edges:
+    delimiter = "," if path.suffix == ".csv" else "\t"
+    header, *rows = csv.reader(path.read_text().splitlines(), delimiter=delimiter)
+    if by_p:
+        rows.sort(key=lambda row: float(row[header.index("p")]))
+    return [frozenset(row[:2]) for row in rows]
 
 
-def infer(words: Words, output: Path) -> Edges:
+def infer(words: Words, output: Path, by_p: bool = False) -> Edges:
     output_of([NMC, *words, "-o", output, "--threads", "1", "--no-report"])
-    return read_edges(output / "edges.tsv")
+    return read_edges(output / "edges.tsv", by_p)
 
 
 def f1(found: Edges, truth: set[frozenset[str]]) -> float:
@@ -218,7 +224,7 @@ def compare(table: Path, gold: Path, output: Path) -> list[float]:
         paper,
         f1(huge[0], truth),
         max(f1(edges, truth) for edges in huge),
-        average_precision(infer(["graphical", table, "--fdr", "1"], output), truth),
+        average_precision(infer(["graphical", table, "--fdr", "1"], output, by_p=True), truth),
         max(average_precision(edges, truth) for edges in huge),
     ]
 
@@ -242,7 +248,9 @@ def measure_recovery(folder: Path, data: Path | None) -> tuple[list[Target], str
         ours, best = float(mean[0]), float(mean[3])
         peer = f"huge at its best penalty {best:.2f}"
         result = f"{ours - best:+.2f}"
-        targets.append(Target(f"F1, {job}", f"{ours:.2f}", peer, result, f"≥ {floor}", ours >= floor))
+        targets.append(
+            Target(f"F1, {job}", f"{ours:.2f}", peer, result, f"≥ {floor}", ours >= floor)
+        )
     if data:
         sachs = data / "sachs"
         scores["Sachs"] = compare(sachs / "sachs.csv", sachs / "consensus_edges.csv", output)
@@ -268,7 +276,15 @@ def measure(folder: Path, data: Path | None) -> Measured:
         cuts, tables["gset"] = measure_cuts(data / "gset", folder / "out")
         targets.append(cuts)
     lassos = {variables: time_lasso(variables, folder, rscript) for variables in PENALTIES}
-    header = ["Variables", "Density", "nmc, s", "glassoFast, s", "Ratio", "Violation: nmc", "glassoFast"]
+    header = [
+        "Variables",
+        "Density",
+        "nmc, s",
+        "glassoFast, s",
+        "Ratio",
+        "Violation: nmc",
+        "glassoFast",
+    ]
     tables["lasso"] = markdown(header, [row for _, row in lassos.values()])
     recovery, tables["recovery"] = measure_recovery(folder, data)
     return Measured([*targets, lassos[2000][0], *recovery], tables)

@@ -145,7 +145,8 @@ static void test_refusals(void)
         {",a,b,c\na,1,-.6,-.6\nb,-.6,1,-.6\nc,-.6,-.6,1\n", "not positive semidefinite"},
         {",a,b\na,1,0\nb,0,0\n", "'b' a variance of 0"},
         {",a,b\na,1,NA\nb,NA,1\n", "no value for 'a' and 'b'"},
-        {",a,b\nr,1,2\ns,3,1\nt,0,5\n", "--samples"},
+        {",a,b\nr,1,2\ns,3,1\nt,0,5\nu,2,2\n", "--samples"},
+        {"a,b,c\n1,2,3\n2,8,1\n3,1,30\n", "--id none"},
     };
     g_autoptr(GError) error = NULL;
     for (gsize k = 0; k < G_N_ELEMENTS(cases); k++) {

@@ -2,6 +2,7 @@ lib_sources += files(
   'analysis.c',
   'cca.c',
   'classical.c',
+  'deflation.c',
   'doubts.c',
   'folds.c',
   'half-step.c',

@@ -95,11 +95,8 @@ static gboolean wants_two_starts(const Settings *settings, const NmcSparse *spar
 {
     if (settings->start != START_AUTO)
         return settings->start == START_BEST;
-    const NmcViews *views = sparse->method.views;
-    for (gsize side = 0; side < 2; side++)
-        if (sparse->structures[side]->laplacian || sparse->structures[side]->selecting)
-            return FALSE;
-    return nmc_search_is_needed(&sparse->method) && nmc_views_count_products(views) <= MAX_PRODUCTS;
+    return !nmc_sparse_is_structured(sparse) && nmc_search_is_needed(&sparse->method) &&
+           nmc_views_count_products(sparse->method.views) <= MAX_PRODUCTS;
 }
 
 static NmcValue *run(gconstpointer data, NmcValue *const *inputs, NmcJob *job, GError **error)

@@ -1,8 +1,10 @@
 #include "cca/sparse.h"
 
+#include <cblas.h>
 #include <math.h>
 #include <string.h>
 
+#include "cca/deflation.h"
 #include "cca/starts.h"
 #include "kernels/dispatch.h"
 
@@ -35,30 +37,11 @@ static const Budget budgets[] = {
 typedef struct {
     NmcHalfStep halves[2];
     const NmcCcaFit *fit;
-    gsize n_earlier;
-    const double *taken; /* for each earlier pair, the multiple of uvᵀ that is gone from XᵀY */
+    const NmcDeflation *earlier;
     float *score;
     double objective;
     gboolean converged;
 } Pair;
-
-/* Readies the half @side for the other view's @weights. */
-static void aim(const Pair *pair, gsize side, double *weights)
-{
-    const NmcKernels *kernels = nmc_kernels();
-    const NmcHalfStep *half = &pair->halves[side];
-    const gsize p = half->matrix->n_columns;
-    const gsize q = pair->halves[1 - side].matrix->n_columns;
-    nmc_half_step_score(&pair->halves[1 - side], weights, pair->score);
-    if (pair->n_earlier > 0)
-        memset(half->deflation, 0, p * sizeof(double));
-    for (gsize k = 0; k < pair->n_earlier; k++) {
-        const double overlap = kernels->dot(pair->fit->weights[1 - side] + k * q, weights, q);
-        if (overlap != 0)
-            kernels->add_scaled(half->deflation, pair->taken[k] * overlap,
-                                pair->fit->weights[side] + k * p, p);
-    }
-}
 
 /* Nesterov's momentum on v, which stops whenever the step turns against it. Returns the new @run.
  */
@@ -86,9 +69,9 @@ static gboolean alternate(Pair *pair, const double *start, const Budget *budget)
         const gboolean last =
             budget->exact && (change <= budget->tolerance || step == budget->max_steps);
         const double inner = MAX(MIN(change, 0.3), budget->tolerance) / 5;
-        aim(pair, 0, ahead);
+        nmc_deflation_aim(pair->earlier, halves, 0, ahead, pair->score);
         change = nmc_half_step_run(&halves[0], pair->score, inner, last);
-        aim(pair, 1, halves[0].weights);
+        nmc_deflation_aim(pair->earlier, halves, 1, halves[0].weights, pair->score);
         change = fmax(change, nmc_half_step_run(&halves[1], pair->score, inner, last));
         if (change <= budget->tolerance && (!budget->exact || (halves[0].exact && halves[1].exact)))
             return TRUE;
@@ -102,7 +85,7 @@ static gboolean alternate(Pair *pair, const double *start, const Budget *budget)
 
 static void keep_details(NmcSparse *self, const Pair *pair)
 {
-    const gsize k = pair->n_earlier;
+    const gsize k = pair->earlier->count;
     self->objectives[k] = pair->objective;
     for (gsize side = 0; side < 2; side++)
         if (self->constants[side])
@@ -151,7 +134,7 @@ static gboolean find_second_start(const NmcStarts *starts, const Pair *pair, dou
     const gsize q = starts->sides[1].n_columns;
     for (gsize rank = 0; starts->leaders && rank < q; rank++) {
         gboolean used = FALSE;
-        for (gsize k = 0; k < pair->n_earlier; k++)
+        for (gsize k = 0; k < pair->earlier->count; k++)
             used |= pair->fit->weights[1][k * q + starts->leaders[rank]] != 0;
         if (!used) {
             start[starts->leaders[rank]] = 1;
@@ -161,12 +144,23 @@ static gboolean find_second_start(const NmcStarts *starts, const Pair *pair, dou
     return FALSE;
 }
 
-/* Adds the pair @k to @fit. Returns the multiple of uvᵀ that it takes from XᵀY. */
-static double add_pair(NmcSparse *self, const NmcStarts *starts, const double *penalties,
-                       NmcEffort effort, NmcCcaFit *fit, gsize k, const double *taken)
+/* Deflation can overshoot, and leave a pair whose scores go against each other. */
+static gboolean is_reversed(const Pair *pair)
 {
+    const NmcHalfStep *halves = pair->halves;
+    g_autofree float *other = nmc_matrix_new_vector(halves[0].matrix);
+    nmc_half_step_score(&halves[0], halves[0].weights, pair->score);
+    nmc_half_step_score(&halves[1], halves[1].weights, other);
+    return cblas_dsdot((int)halves[0].matrix->n_rows, pair->score, 1, other, 1) < 0;
+}
+
+/* Adds the next pair to @fit and to @earlier. Returns whether there was one. */
+static gboolean add_pair(NmcSparse *self, const NmcStarts *starts, const double *penalties,
+                         NmcEffort effort, NmcCcaFit *fit, NmcDeflation *earlier)
+{
+    const gsize k = earlier->count;
     const gsize q = starts->sides[1].n_columns;
-    g_auto(Pair) first = {.fit = fit, .n_earlier = k, .taken = taken};
+    g_auto(Pair) first = {.fit = fit, .earlier = earlier};
     g_auto(Pair) second = first;
     const Pair *best = &first;
     climb(&first, self, starts, starts->vectors + k * q, penalties, effort);
@@ -178,14 +172,16 @@ static double add_pair(NmcSparse *self, const NmcStarts *starts, const double *p
     if (effort == NMC_EFFORT_FINAL)
         keep_details(self, best);
     fit->converged &= best->converged;
-    double multiple = fit->objective = best->objective;
+    fit->objective = best->objective;
+    if (!(best->objective > 0))
+        return FALSE;
     for (gsize side = 0; side < 2; side++) {
         const gsize p = starts->sides[side].n_columns;
-        const double *weights = best->halves[side].weights;
-        memcpy(fit->weights[side] + k * p, weights, p * sizeof(double));
-        multiple /= nmc_kernels()->dot(weights, weights, p);
+        const double sign = side == 1 && k > 0 && is_reversed(best) ? -1 : 1;
+        nmc_kernels()->add_scaled(fit->weights[side] + k * p, sign, best->halves[side].weights, p);
     }
-    return multiple;
+    nmc_deflation_add(earlier, best->halves, best->objective);
+    return TRUE;
 }
 
 static gboolean fit(NmcCcaMethod *method, gpointer prepared, const double *penalties,
@@ -198,12 +194,11 @@ static gboolean fit(NmcCcaMethod *method, gpointer prepared, const double *penal
     fit->n_components = MIN(fit->n_components, starts->n_vectors);
     if (effort == NMC_EFFORT_FINAL)
         make_room_for_details(self, fit->n_components);
-    g_autofree double *taken = g_new0(double, fit->n_components + 1);
-    for (gsize k = 0; k < fit->n_components; k++) {
-        taken[k] = add_pair(self, starts, penalties, effort, fit, k, taken);
-        if (!isnormal(taken[k]))
-            fit->n_components = k;
-    }
+    g_auto(NmcDeflation) earlier = nmc_deflation_new(
+        starts->sides, fit->n_components, fit->n_components > 1 && nmc_sparse_is_structured(self));
+    while (earlier.count < fit->n_components)
+        if (!add_pair(self, starts, penalties, effort, fit, &earlier))
+            fit->n_components = earlier.count;
     return nmc_job_check(method->views->job, error);
 }
 
@@ -253,6 +248,12 @@ NmcSparse nmc_sparse_new(const NmcViews *views, const NmcStructure *x, const Nmc
         nmc_ladder_new(x->selecting ? "selection" : NULL, x->selecting ? given[0].selection : 0,
                        selections, G_N_ELEMENTS(selections), 4);
     return self;
+}
+
+gboolean nmc_sparse_is_structured(const NmcSparse *self)
+{
+    return self->structures[0]->laplacian || self->structures[0]->selecting ||
+           self->structures[1]->laplacian;
 }
 
 void nmc_sparse_clear(NmcSparse *self)

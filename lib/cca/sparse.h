@@ -1,5 +1,5 @@
 /* Sparse and structured CCA: u and v maximise uᵀXᵀYv, less their penalties, under ‖u‖₂, ‖v‖₂ ≤ 1
- * and L1 bounds (Witten, Tibshirani and Hastie 2009). Each later pair works on XᵀY less d·uvᵀ. */
+ * and L1 bounds (Witten, Tibshirani and Hastie 2009). Each later pair works on a deflated XᵀY. */
 #pragma once
 
 #include "cca/half-step.h"
@@ -17,6 +17,7 @@ typedef struct {
 
 NmcSparse nmc_sparse_new(const NmcViews *views, const NmcStructure *x, const NmcStructure *y,
                          const NmcViewPenalties given[2]);
+gboolean nmc_sparse_is_structured(const NmcSparse *self);
 void nmc_sparse_clear(NmcSparse *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NmcSparse, nmc_sparse_clear)

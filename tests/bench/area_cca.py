@@ -8,7 +8,7 @@ import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 from commands import REPEATS, ROOT, Array, Measured, Target, Words, install, markdown, time_nmc
@@ -19,6 +19,7 @@ PLANTED_TABLES = 10
 
 # Each peer reads x and y, and prints its best time and then its figures.
 R_START = """
+options(warn = -1)
 words <- commandArgs(TRUE)
 read <- function(path) matrix(readBin(path, "double", file.size(path) / 8), as.integer(words[3]))
 x <- read(words[1]); y <- read(words[2]); set.seed(1)
@@ -27,7 +28,8 @@ show <- function(...) cat(format(c(...), digits = 12))
 """
 R_CANCOR = f"show(best(function() cancor(x, y), {REPEATS}), found$cor[1:{COMPONENTS}])"
 R_PMA = f"""
-sparse <- function() PMA::CCA(x, y, penaltyx = {L1}, penaltyz = {L1}, K = {COMPONENTS}, trace = FALSE)
+sparse <- function()
+  PMA::CCA(x, y, penaltyx = {L1}, penaltyz = {L1}, K = {COMPONENTS}, trace = FALSE)
 show(best(sparse, 2), found$d / (nrow(x) - 1))
 """
 R_PMA_TUNED = f"""
@@ -40,7 +42,7 @@ show(best(tuned, 1), found$u, found$v)
 """
 
 
-def load_nmc() -> Any:
+def load_nmc() -> ModuleType:
     sys.path.insert(0, str(ROOT / "build/python"))
     return importlib.import_module("nmc")
 
@@ -54,7 +56,7 @@ def run_r(rscript: Path | str, script: str, x: Array, y: Array, folder: Path) ->
     return np.array(subprocess.check_output(words, env=one_thread).split(), dtype=np.float64)
 
 
-def best_time(job: Callable[[int], Any], folds: int) -> float:
+def best_time(job: Callable[[int], Array], folds: int) -> float:
     return min(timeit.repeat(lambda: job(folds), repeat=2 * REPEATS, number=1))
 
 
@@ -70,7 +72,7 @@ def shared_factors(samples: int, p: int, q: int) -> tuple[Array, Array]:
 
 
 def race(
-    name: str, job: Callable[[int], Any], peer: str, seconds: float, goal: int
+    name: str, job: Callable[[int], Array], peer: str, seconds: float, goal: int
 ) -> list[Target]:
     """The peer's own job, which has no cross-validation, and then nmc's default."""
     targets = []
@@ -81,15 +83,16 @@ def race(
     return targets
 
 
-def sparse_speed(nmc: Any, rscript: Path, folder: Path) -> list[Target]:
+def sparse_speed(nmc: ModuleType, rscript: Path, folder: Path) -> list[Target]:
     x, y = shared_factors(500, 20_000, 2_000)
     tables = nmc.table(x), nmc.table(y)
 
-    def job(folds: int) -> Any:
-        return nmc.scca(*tables, l1_x=L1, l1_y=L1, components=COMPONENTS, folds=folds, threads=1)
+    def job(folds: int) -> Array:
+        fit = nmc.scca(*tables, l1_x=L1, l1_y=L1, components=COMPONENTS, folds=folds, threads=1)
+        return np.asarray(fit.components.objective)
 
     seconds, *objectives = run_r(rscript, R_PMA, x, y, folder)
-    ours, theirs = job(0).components.objective.sum(), sum(objectives)
+    ours, theirs = job(0).sum(), sum(objectives)
     return [
         *race("Sparse CCA, 500 × (20,000 + 2,000)", job, "PMA", seconds, 25),
         Target(
@@ -103,19 +106,20 @@ def sparse_speed(nmc: Any, rscript: Path, folder: Path) -> list[Target]:
     ]
 
 
-def classical_speed(nmc: Any, folder: Path) -> list[Target]:
+def classical_speed(nmc: ModuleType, folder: Path) -> list[Target]:
     x, y = shared_factors(10_000, 200, 200)
     tables = nmc.table(x), nmc.table(y)
 
-    def job(folds: int) -> Any:
-        return nmc.cca(*tables, components=COMPONENTS, folds=folds, threads=1)
+    def job(folds: int) -> Array:
+        fit = nmc.cca(*tables, components=COMPONENTS, folds=folds, threads=1)
+        return np.asarray(fit.components.correlation)
 
     seconds, *correlations = run_r("Rscript", R_CANCOR, x, y, folder)
-    np.testing.assert_allclose(job(0).components.correlation, correlations, atol=1e-9)
+    np.testing.assert_allclose(job(0), correlations, atol=1e-9)
     return race("Classical CCA, 10,000 × (200 + 200)", job, "cancor", seconds, 5)
 
 
-def planted_cosines(nmc: Any, seed: int) -> list[float]:
+def planted_cosines(nmc: ModuleType, seed: int) -> list[float]:
     """Fifty pathways of twenty genes, each a ring with chords; three follow a factor of Y."""
     random = np.random.default_rng(seed)
     x, y = random.normal(size=(100, 1000)), random.normal(size=(100, 100))
@@ -142,7 +146,7 @@ def planted_cosines(nmc: Any, seed: int) -> list[float]:
     return list(abs(found @ truth.ravel()) / np.linalg.norm(truth))
 
 
-def recovery(nmc: Any) -> Target:
+def recovery(nmc: ModuleType) -> Target:
     group, quadratic, plain = np.mean([planted_cosines(nmc, s) for s in range(PLANTED_TABLES)], 0)
     peer = f"quadratic {quadratic:.2f}, sparse {plain:.2f}"
     job = "Planted pathways, cosine to the true weights"
@@ -155,7 +159,7 @@ def held_out_row(name: str, seconds: float, scores: list[Array], u: Array, v: Ar
     return [name, *(f"{r:.2f}" for r in correlations), sizes, f"{seconds:.1f}"]
 
 
-def tumours(nmc: Any, rscript: Path, folder: Path, data: Path) -> tuple[Target, str]:
+def tumours(nmc: ModuleType, rscript: Path, folder: Path, data: Path) -> tuple[Target, str]:
     files = [data / "tcga_brca" / name for name in ("expression.csv.gz", "cnv.csv.gz")]
     sets, graph = data / "pathways/reactome.gmt", data / "pathways/string_v11.5_edges.tsv.gz"
     words: Words = ["scca", *files, "--pathways", sets, "--graph", graph]

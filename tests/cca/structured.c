@@ -165,6 +165,20 @@ static void test_covariance_graph_has_signs(void)
     g_assert_cmpfloat(fabs(u[0]), >, 0.3);
 }
 
+static void test_later_components_are_new(void)
+{
+    g_auto(Study) study = study_new(9, 100, 40, 20, 10, 1.5);
+    for (gsize s = 0; s < 100; s++)
+        for (gsize j = 10; j < 20; j++)
+            study.cells[0][j * 100 + s] += 0.8 * study.cells[1][1500 + s];
+    study.others[PATHWAYS] = blocks(4, 10, 10);
+    g_autoptr(NmcResult) result =
+        analyse("scca", &study, "l1-y=0.4 smooth-x=1 selection=0.4 folds=0");
+    assert_near(dot(component(result, "x_weights", 0), component(result, "x_weights", 1), 40), 0,
+                0.2);
+    g_assert_cmpfloat(component(result, "y_weights", 1)[15], >, 0.9);
+}
+
 static void test_refusals(void)
 {
     g_autoptr(GError) error = NULL;
@@ -187,6 +201,7 @@ int main(int argc, char **argv)
     g_test_add_func("/scca/group-optimality", test_group_optimality);
     g_test_add_func("/scca/untidy-pathways", test_untidy_pathways);
     g_test_add_func("/scca/covariance-graph-has-signs", test_covariance_graph_has_signs);
+    g_test_add_func("/scca/later-components-are-new", test_later_components_are_new);
     g_test_add_func("/scca/refusals", test_refusals);
     return g_test_run();
 }

@@ -22,7 +22,7 @@ static const NmcParam params[] = {
     NMC_PARAM_DOUBLE(
         "penalty", estimate.penalty, -1, 1000, -1,
         "The lasso's penalty on the scale of correlations; 0 is the plain inverse, and "
-        "-1 chooses a light one and then tests each edge"),
+        "auto chooses a light one and then tests each edge"),
     NMC_PARAM_DOUBLE("fdr", estimate.fdr, 0, 1, 0.05,
                      "If the penalty is chosen, keep the edges whose q is at most this"),
     NMC_PARAM_INT("subsamples", estimate.subsamples, 0, 10000, 0,

@@ -28,35 +28,50 @@ typedef struct {
     gint8 *best; /* [batch][node] */
 } Search;
 
+/* Lists the connected nodes that are @waiting, from @root, and returns their count. Adds up the
+ * terms of the edges that leave them, where @outside has a node's sign, or 0 if it may be inside.
+ */
+static gsize grow_region(const NmcSparse *sparse, guint32 root, const gint8 *signs,
+                         const float *outside, guint8 *waiting, guint32 *region, double *border)
+{
+    gsize size = 1;
+    region[0] = root;
+    waiting[root] = FALSE;
+    for (gsize k = 0; k < size; k++) {
+        const gsize end = sparse->first[region[k] + 1];
+        double field = 0;
+        /* No branch here could be predicted, so there is none. */
+        for (gsize e = sparse->first[region[k]]; e < end; e++) {
+            const guint32 j = sparse->columns[e];
+            field += sparse->values[e] * outside[j];
+            region[size] = j;
+            size += waiting[j];
+            waiting[j] = FALSE;
+        }
+        *border += field * signs[region[k]];
+    }
+    return size;
+}
+
 /* Where @best and @other disagree, each connected region can be flipped on its own, since no edge
  * joins two of them. The same holds where they agree, for the negative of @other. This flips those
  * that gain, so @best ends at least as good as either. */
 static void merge(const NmcSparse *sparse, gint8 *best, const gint8 *other)
 {
     const gsize n = sparse->n_rows;
-    g_autofree guint32 *region = g_new(guint32, n + 1);
+    g_autofree guint32 *region = g_new0(guint32, n + 1);
     g_autofree guint8 *waiting = g_new(guint8, n + 1);
+    g_autofree float *outside = g_new(float, n + 1);
     for (int sign = -1; sign <= 1; sign += 2) {
-        for (gsize i = 0; i < n; i++)
-            waiting[i] = best[i] * other[i] == sign ? 2 : 0;
-        for (gsize root = 0; root < n; root++) {
-            if (waiting[root] != 2)
-                continue;
+        for (gsize i = 0; i < n; i++) {
+            waiting[i] = best[i] * other[i] == sign;
+            outside[i] = (float)(!waiting[i] * best[i]);
+        }
+        for (guint32 root = 0; root < n; root++) {
             double border = 0;
-            gsize size = 1;
-            region[0] = root;
-            waiting[root] = 1;
-            for (gsize k = 0; k < size; k++) {
-                const gsize i = region[k];
-                for (gsize e = sparse->first[i]; e < sparse->first[i + 1]; e++) {
-                    const guint32 j = sparse->columns[e];
-                    border += waiting[j] ? 0 : (double)sparse->values[e] * best[i] * best[j];
-                    if (waiting[j] == 2) {
-                        waiting[j] = 1;
-                        region[size++] = j;
-                    }
-                }
-            }
+            const gsize size =
+                waiting[root] ? grow_region(sparse, root, best, outside, waiting, region, &border)
+                              : 0;
             for (gsize k = 0; border < 0 && k < size; k++)
                 best[region[k]] = (gint8)-best[region[k]];
         }

@@ -76,7 +76,7 @@ static double value_of(const double *r, const double *const *h, gsize n, gsize d
 /* Plain sweeps over five degrees, from a random start. */
 static double climb(const double *r, gsize n, GRand *random)
 {
-    double h[5][8];
+    double h[5][8] = {{0}};
     for (gsize k = 0; k < 5 * n; k++)
         h[k % 5][k / 5] = random_normal(random);
     for (gsize step = 0; step < 60 * n; step++) {

@@ -68,7 +68,8 @@ static void test_optimality(void)
     g_autoptr(NmcJob) job = nmc_job_new(NULL, 2, 0, NULL);
     for (guint32 seed = 0; seed < 12; seed++) {
         const gsize n = 2 + 6 * seed;
-        g_autofree double *r = random_correlations(seed, n, seed % 3 ? 20 : 200, seed % 4 / 2, job);
+        g_autofree double *r =
+            random_correlations(seed, n, seed % 3 ? 20 : 200, seed % 4 >= 2, job);
         g_autoptr(NmcPrecision) warm = NULL;
         for (gsize k = 0; k < G_N_ELEMENTS(penalties); k++) {
             const NmcLassoProblem problem = {n,   r, penalties[k], NULL, seed % 4 ? 1e-5 : 1e-9,

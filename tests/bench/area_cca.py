@@ -169,6 +169,7 @@ def tumours(nmc: ModuleType, rscript: Path, folder: Path, data: Path) -> tuple[T
 
     x, y = (nmc.read(path).to_pandas() for path in files)
     test = np.arange(len(x)) % 3 == 0
+    x = x.loc[:, x[~test].nunique() > 1]  # PMA fails on a constant column
     train, new = ([frame[rows] for frame in (x, y.loc[x.index])] for rows in (~test, test))
     seconds, *weights = run_r(rscript, R_PMA_TUNED, train[0].values, train[1].values, folder)
     u, v = (part.reshape(COMPONENTS, -1).T for part in np.split(weights, [COMPONENTS * x.shape[1]]))

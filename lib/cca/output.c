@@ -213,15 +213,16 @@ NmcResult *nmc_cca_output(const NmcAnalysis *analysis, const NmcFigure *extra, g
         !describe_view(learner, 1, parts.tables[1], error))
         return NULL;
     g_autoptr(NmcTable) components = list_components(analysis, &parts, extra, n_extra, error);
-    g_autoptr(NmcTable) path = components ? list_path(analysis, error) : NULL;
-    if (!path)
+    const gboolean searched = analysis->path->len > 0;
+    g_autoptr(NmcTable) path = components && searched ? list_path(analysis, error) : NULL;
+    if (!components || (searched && !path))
         return NULL;
     NmcResult *result = nmc_result_new();
     nmc_result_add(result, "components.tsv", NMC_VALUE(components));
     for (Part part = 0; part < N_PARTS; part++)
         for (gsize side = 0; side < 2; side++)
             nmc_result_add(result, files[side][part], NMC_VALUE(parts.tables[side][part]));
-    if (analysis->path->len > 0)
+    if (path)
         nmc_result_add(result, "path.tsv", NMC_VALUE(path));
     g_autoptr(NmcModel) model = nmc_cca_save(learner);
     nmc_result_add(result, "model.json", NMC_VALUE(model));

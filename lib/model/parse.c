@@ -29,9 +29,11 @@ static gboolean check_size(const char *text, gsize length, GError **error)
         }
         quoted = c == '"';
         n_values += c == ',';
+        const gboolean closed = depth == 0;
         depth += (c == '[' || c == '{') - (c == ']' || c == '}');
         /* json-glib takes comments and single quotes, which could hide brackets from this count. */
-        if (depth > MAX_DEPTH || (i == 0 && c != '{') || c == '/' || c == '#' || c == '\'')
+        if (depth > MAX_DEPTH || (i == 0 ? c != '{' : closed && !g_ascii_isspace(c)) || c == '/' ||
+            c == '#' || c == '\'')
             return refuse(error, "this is not a model.json that nmc wrote");
     }
     return nmc_memory_check((double)n_values * BYTES_PER_VALUE, "the model", error);

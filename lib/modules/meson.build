@@ -1,4 +1,5 @@
 lib_sources += files(
+  'curve.c',
   'enrich.c',
   'linear.c',
   'modules.c',
@@ -6,6 +7,8 @@ lib_sources += files(
   'overlap.c',
   'partition.c',
   'parts.c',
+  'refit.c',
   'score.c',
+  'unfold.c',
 )
 operations += ['enrich']

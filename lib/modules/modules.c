@@ -6,23 +6,24 @@
 
 #include "core/error.h"
 #include "core/sort.h"
+#include "correlation/solve/fit.h"
 #include "data/model.h"
 #include "modules/linear.h"
 #include "modules/overlap.h"
 #include "modules/parts.h"
+#include "modules/refit.h"
 
 /* A module is nonlinear unless its overlap with a linear module is above this. */
 #define LINEAR_SHARE 0.5
 
 typedef struct {
     const NmcModulesSettings *settings;
-    NmcGraph *graph;
-    NmcTable *transformed;
-    NmcModel *model;
+    const NmcFitted *fitted;
     const NmcNetwork *network;
     const NmcPartition *found;
     const NmcPartition *linear; /* with no labels if there is no table to compare on */
     const double *overlaps;     /* of each module with the linear ones, or NaN */
+    const guint8 *unfolded;     /* for each module */
 } Study;
 
 /* The columns of modules.tsv. */
@@ -94,7 +95,8 @@ static NmcTable *list_members(const Study *study, GError **error)
         cells[DEGREE * n + places[ends.source]] += inside;
         cells[DEGREE * n + places[ends.target]] += inside;
     }
-    nmc_table_take_ids(table, "name", g_strdupv((GStrv)nmc_table_get_names(study->transformed)));
+    nmc_table_take_ids(table, "name",
+                       g_strdupv((GStrv)nmc_table_get_names(study->fitted->transformed)));
     nmc_table_take_levels(table, MODULE, name_modules(study));
     nmc_table_take_levels(table, HUB, nmc_parts_truth_levels());
     nmc_table_take_levels(
@@ -105,20 +107,13 @@ static NmcTable *list_members(const Study *study, GError **error)
 
 static double share_non_monotone(const Study *study, const NmcModule *module)
 {
-    NmcTable *nodes = nmc_graph_get_nodes(study->graph);
-    for (gsize j = 0; j < nmc_table_get_n_columns(nodes); j++) {
-        const char *const *shapes = nmc_table_get_levels(nodes, j);
-        if (!shapes || !g_str_equal(nmc_table_get_names(nodes)[j], "shape"))
-            continue;
-        double count = 0;
-        for (guint i = 0; i < module->members->len; i++) {
-            const gsize place = study->network->places[nmc_module_get_member(module, i)];
-            count +=
-                g_str_equal(shapes[(gsize)nmc_table_get_column(nodes, j)[place]], "non-monotone");
-        }
-        return count / module->members->len;
-    }
-    return NAN;
+    const double *shapes =
+        nmc_table_find_column(nmc_graph_get_nodes(study->fitted->graph), "shape");
+    double count = shapes ? 0 : NAN;
+    for (guint i = 0; shapes && i < module->members->len; i++)
+        count += shapes[study->network->places[nmc_module_get_member(module, i)]] ==
+                 NMC_SHAPE_NON_MONOTONE;
+    return count / module->members->len;
 }
 
 static char *name_hubs(const Study *study, const NmcModule *module)
@@ -128,14 +123,14 @@ static char *name_hubs(const Study *study, const NmcModule *module)
     for (guint i = 0; i < hubs->len; i++)
         g_string_append_printf(
             text, "%s%s", i > 0 ? ", " : "",
-            nmc_table_get_names(study->transformed)[g_array_index(hubs, guint32, i)]);
+            nmc_table_get_names(study->fitted->transformed)[g_array_index(hubs, guint32, i)]);
     return g_string_free(text, FALSE);
 }
 
 static NmcTable *list_modules(const Study *study, GError **error)
 {
     static const char *const names[] = {"size",           "hubs",      "explained", "non_monotone",
-                                        "linear_overlap", "nonlinear", NULL};
+                                        "linear_overlap", "nonlinear", "unfolded",  NULL};
     const GPtrArray *modules = study->found->modules;
     g_auto(NmcRows) rows = nmc_rows_new(names);
     g_auto(GStrv) ids = name_modules(study);
@@ -147,12 +142,14 @@ static NmcTable *list_modules(const Study *study, GError **error)
         nmc_rows_add(&rows, ids[k],
                      (double[]){module->members->len, k, module->explained,
                                 share_non_monotone(study, module), overlap,
-                                isnan(overlap) ? NAN : (double)(overlap <= LINEAR_SHARE)});
+                                isnan(overlap) ? NAN : (double)(overlap <= LINEAR_SHARE),
+                                study->unfolded[k]});
     }
     NmcTable *table = nmc_rows_to_table(&rows, error);
     if (table) {
         nmc_table_take_levels(table, 1, g_steal_pointer(&hubs));
         nmc_table_take_levels(table, 5, nmc_parts_truth_levels());
+        nmc_table_take_levels(table, 6, nmc_parts_truth_levels());
     }
     return table;
 }
@@ -168,14 +165,15 @@ static NmcTable *list_scores(const Study *study, GError **error)
     for (gsize k = 0; names[k]; k++)
         memcpy(cells + k * m, ((NmcModule *)study->found->modules->pdata[k])->score,
                m * sizeof(double));
-    nmc_table_take_ids(table, "sample", g_strdupv((GStrv)nmc_table_get_ids(study->transformed)));
+    nmc_table_take_ids(table, "sample",
+                       g_strdupv((GStrv)nmc_table_get_ids(study->fitted->transformed)));
     return table;
 }
 
 /* The same edges, between nodes that also have their module and membership. */
 static NmcGraph *label_graph(const Study *study, NmcTable *members, GError **error)
 {
-    NmcTable *plain = nmc_graph_get_nodes(study->graph);
+    NmcTable *plain = nmc_graph_get_nodes(study->fitted->graph);
     const gsize n = nmc_table_get_n_rows(plain);
     const gsize n_plain = nmc_table_get_n_columns(plain);
     g_autofree const char **names = g_new0(const char *, n_plain + 3);
@@ -194,19 +192,19 @@ static NmcGraph *label_graph(const Study *study, NmcTable *members, GError **err
     }
     nmc_table_take_ids(nodes, "name", g_strdupv((GStrv)nmc_table_get_ids(plain)));
     gsize n_edges;
-    const NmcEdge *edges = nmc_graph_get_edges(study->graph, &n_edges);
+    const NmcEdge *edges = nmc_graph_get_edges(study->fitted->graph, &n_edges);
     return nmc_graph_new(nodes, g_memdup2(edges, n_edges * sizeof *edges),
-                         nmc_graph_get_attributes(study->graph));
+                         nmc_graph_get_attributes(study->fitted->graph));
 }
 
 static NmcModel *save_model(const Study *study)
 {
     gsize n;
-    const NmcTransform *fitted = nmc_model_get_transforms(study->model, &n);
+    const NmcTransform *fitted = nmc_model_get_transforms(study->fitted->model, &n);
     NmcTransform *transforms = g_new(NmcTransform, n);
     for (gsize j = 0; j < n; j++)
         transforms[j] = nmc_transform_copy(&fitted[j]);
-    NmcModel *model = nmc_model_new(transforms, n, nmc_model_get_graph(study->model));
+    NmcModel *model = nmc_model_new(transforms, n, nmc_model_get_graph(study->fitted->model));
 
     const GPtrArray *modules = study->found->modules;
     g_autofree char **names = name_modules(study);
@@ -270,7 +268,7 @@ static NmcResult *build_result(const Study *study, GError **error)
     nmc_result_add(result, "scores.tsv", NMC_VALUE(scores));
     nmc_result_add(result, "edges.tsv", NMC_VALUE(graph));
     nmc_result_add(result, "nodes.tsv", NMC_VALUE(nmc_graph_get_nodes(graph)));
-    nmc_result_add(result, "transformed.tsv", NMC_VALUE(study->transformed));
+    nmc_result_add(result, "transformed.tsv", NMC_VALUE(study->fitted->transformed));
     nmc_result_add(result, "model.json", NMC_VALUE(model));
     nmc_result_add(result, "network.graphml", NMC_VALUE(graph));
     nmc_result_add(result, "network.dot", NMC_VALUE(graph));
@@ -290,9 +288,11 @@ static gsize recall_neighbours(NmcResult *fit)
     return (gsize)neighbours;
 }
 
-/* @fit is a joint fit's result. @table, which may be NULL, is what that was made from. */
-NmcResult *nmc_modules_find(NmcResult *fit, NmcTable *table, NmcCommunityFunc communities,
-                            const NmcModulesSettings *settings, NmcJob *job, GError **error)
+/* @fit is a joint fit's result. @table and @basis, which may be NULL, are what that was made from.
+ */
+NmcResult *nmc_modules_find(NmcResult *fit, NmcTable *table, const NmcBasis *basis,
+                            NmcCommunityFunc communities, const NmcModulesSettings *settings,
+                            NmcJob *job, GError **error)
 {
     NmcValue *graph = nmc_result_find(fit, "edges");
     NmcValue *model = nmc_result_find(fit, "model");
@@ -325,8 +325,13 @@ NmcResult *nmc_modules_find(NmcResult *fit, NmcTable *table, NmcCommunityFunc co
         if (!nmc_table_get_ids(table))
             nmc_job_record(job, "numbered_samples", g_variant_new_boolean(TRUE));
     }
-    const Study study = {settings, NMC_GRAPH(graph), transformed, NMC_MODEL(model),
-                         network,  &found,           &linear,     overlaps};
+    g_auto(NmcFitted) fitted = {g_object_ref(NMC_GRAPH(graph)), g_object_ref(transformed),
+                                g_object_ref(NMC_MODEL(model))};
+    g_autofree guint8 *unfolded = g_new0(guint8, found.modules->len + 1);
+    if (basis && !settings->keep_folded &&
+        !nmc_refit_folded(&fitted, network, &found, basis, unfolded, job, error))
+        return NULL;
+    const Study study = {settings, &fitted, network, &found, &linear, overlaps, unfolded};
     note_modules(&study, job);
     return build_result(&study, error);
 }

@@ -25,7 +25,7 @@ static void settle_module(gsize index, G_GNUC_UNUSED guint thread, gpointer data
     while (!module->score && module->members->len >= (guint)refining->settings->min_size &&
            !nmc_job_is_stopped(refining->job)) {
         GError *error = NULL;
-        if (!nmc_module_score(module, refining->network, &error)) {
+        if (!nmc_module_score(module, refining->network, NULL, &error)) {
             nmc_job_fail(refining->job, error);
             return;
         }
@@ -170,6 +170,30 @@ static gboolean add_communities(Refining *refining, const GArray *ties,
     return refine(refining, error);
 }
 
+static guint32 find_root(guint32 *labels, guint32 node)
+{
+    while (labels[node] != node)
+        node = labels[node] = labels[labels[node]];
+    return node;
+}
+
+/* An NmcCommunityFunc that gives the connected components. */
+static gboolean connect_ties(const GArray *ties, gsize n_nodes,
+                             G_GNUC_UNUSED const NmcPartitionSettings *settings, guint32 *labels,
+                             G_GNUC_UNUSED NmcJob *job, G_GNUC_UNUSED GError **error)
+{
+    for (guint32 i = 0; i < n_nodes; i++)
+        labels[i] = i;
+    for (guint e = 0; e < ties->len; e++) {
+        const NmcEdge ends = g_array_index(ties, NmcTie, e).ends;
+        const guint32 root = find_root(labels, ends.source);
+        labels[root] = find_root(labels, ends.target);
+    }
+    for (guint32 i = 0; i < n_nodes; i++)
+        labels[i] = find_root(labels, i);
+    return TRUE;
+}
+
 /* Labels the nodes, and keeps only the ties between those that are in no module. */
 static void label_nodes(NmcPartition *partition, gsize n_nodes, GArray *ties)
 {
@@ -190,7 +214,9 @@ static void label_nodes(NmcPartition *partition, gsize n_nodes, GArray *ties)
 }
 
 /* Modularity joins a small module to any neighbour in a large network, and its members then leave
- * for not following that score. So the nodes that are left over are searched once more. */
+ * for not following that score. So the nodes that are left over are searched once more. It
+ * also splits a small network into pieces below the least size, so what is still left is tried
+ * whole. */
 gboolean nmc_partition_find(NmcPartition *partition, const NmcNetwork *network,
                             NmcCommunityFunc communities, const NmcPartitionSettings *settings,
                             NmcJob *job, GError **error)
@@ -199,8 +225,9 @@ gboolean nmc_partition_find(NmcPartition *partition, const NmcNetwork *network,
     *partition = (NmcPartition){modules, g_new(double, network->n_nodes), 0};
     Refining refining = {modules, network, settings, job};
     g_autoptr(GArray) ties = nmc_network_firm_ties(network);
-    for (int search = 0; search < 2; search++) {
-        if (ties->len > 0 && !add_communities(&refining, ties, communities, error))
+    for (int search = 0; search < 3; search++) {
+        if (ties->len > 0 &&
+            !add_communities(&refining, ties, search < 2 ? communities : connect_ties, error))
             return FALSE;
         label_nodes(partition, network->n_nodes, ties);
     }

@@ -110,8 +110,10 @@ static void finish(NmcModule *module, const NmcNetwork *network, const double *x
         score[s] = present[s] ? score[s] : NAN;
 }
 
-/* A missing cell counts as 0, the mean. The caller holds the BLAS guard. */
-gboolean nmc_module_score(NmcModule *module, const NmcNetwork *network, GError **error)
+/* A missing cell counts as 0, the mean. The caller holds the BLAS guard.
+ * @weights, if given, take the place of the first component's. */
+gboolean nmc_module_score(NmcModule *module, const NmcNetwork *network, const double *weights,
+                          GError **error)
 {
     const gsize k = module->members->len;
     const gsize m = network->n_samples;
@@ -125,9 +127,9 @@ gboolean nmc_module_score(NmcModule *module, const NmcNetwork *network, GError *
     for (gsize i = 0; i < k; i++) {
         nmc_network_standardise(network, nmc_module_get_member(module, i), x + i * m);
         /* Unequal, so that no symmetry of the members can hide the component from the start. */
-        module->weights[i] = 1 / sqrt((double)i + 1);
+        module->weights[i] = weights ? weights[i] : 1 / sqrt((double)i + 1);
     }
-    if (!iterate(x, (int)k, (int)m, module->weights, module->score) &&
+    if (!weights && !iterate(x, (int)k, (int)m, module->weights, module->score) &&
         !decompose(x, (int)k, (int)m, module->weights, error))
         return FALSE;
     finish(module, network, x);

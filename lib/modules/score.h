@@ -14,7 +14,8 @@ typedef struct {
 
 NmcModule *nmc_module_new(void);
 void nmc_module_forget_score(NmcModule *module);
-gboolean nmc_module_score(NmcModule *module, const NmcNetwork *network, GError **error);
+gboolean nmc_module_score(NmcModule *module, const NmcNetwork *network, const double *weights,
+                          GError **error);
 void nmc_module_free(NmcModule *module);
 
 static inline guint32 nmc_module_get_member(const NmcModule *module, gsize index)

@@ -18,6 +18,9 @@ static const NmcParam params[] = {
     NMC_PARAM_DOUBLE("merge", partition.merge, 0, 1, 0.85,
                      "Merge the modules whose scores correlate above this; 1 merges none"),
     NMC_PARAM_INT("hubs", hubs, 1, 1000, 3, "Hubs to name in each module"),
+    NMC_PARAM_FLAG(
+        "keep-folded", keep_folded,
+        "Keep the network's transforms even where a score is U-shaped in its module's factor"),
     NMC_PARAM_CHOICE("linear", linear, "pearson|spearman",
                      "The correlation of the linear network that modules are compared with"),
     NMC_PARAM_INT("seed", partition.seed, 0, G_MAXINT, 1, "Seed of the random starts"),
@@ -25,14 +28,16 @@ static const NmcParam params[] = {
 
 static NmcValue *run(gconstpointer settings, NmcValue *const *inputs, NmcJob *job, GError **error)
 {
-    return (NmcValue *)nmc_modules_find(NMC_RESULT(inputs[0]), (NmcTable *)inputs[1], nmc_leiden,
-                                        settings, job, error);
+    return (NmcValue *)nmc_modules_find(NMC_RESULT(inputs[0]), (NmcTable *)inputs[1],
+                                        (NmcBasis *)inputs[2], nmc_leiden, settings, job, error);
 }
 
 static const NmcOperationInfo info = {
     .name = "modules",
     .summary = "Find a network's modules, with their scores and hubs",
-    .inputs = {{"sink", {nmc_result_get_type}, FALSE}, {"table", {nmc_table_get_type}, TRUE}},
+    .inputs = {{"sink", {nmc_result_get_type}, FALSE},
+               {"table", {nmc_table_get_type}, TRUE},
+               {"basis", {nmc_basis_get_type}, TRUE}},
     .output = {.types = {nmc_result_get_type}},
     NMC_PARAMS(params),
     .run = run,

@@ -186,6 +186,7 @@ static void test_damaged_models(void)
         {LINE("a", ""), ", 'format_version': 3", "format version 3"},
         {LINE("a", ""), ", 'format': 'other'", "not a model.json"},
         {LINE("a", ""), ", 'x': [[[[[[[[[[[[[[[[[[[[", "not a model.json"},
+        {LINE("a", ""), "} {'x': 1", "not a model.json"},
         {LINE("a", ""), ", 'x': [1", "damaged or cut short"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -43,9 +43,7 @@ static void write_cohort(guint32 seed, const char *name, gboolean reversed)
         for (int k = 0; k < N_VARIABLES; k++)
             g_string_append_printf(table, ",%.5f", row[reversed ? N_VARIABLES - 1 - k : k]);
         g_string_append_printf(clinical, "s%d,%.5f,%d\n", i,
-                               -log(g_rand_double(random)) *
-                                   exp(1.5 * cos(4 * G_PI * hidden) + cos(2 * G_PI * hidden)),
-                               i % 5 != 0);
+                               -log(g_rand_double(random)) * exp(-3 * hidden), i % 5 != 0);
     }
     g_free(scratch_file(name, table->str));
     g_free(scratch_file("clinical.csv", clinical->str));
@@ -79,8 +77,8 @@ static void test_planted(void)
                                                   : NULL);
     }
     g_autofree char *overview = scratch_contents("out/overview.tsv");
-    assert_contains(overview, "\t1\tFALSE\nM2\t8\t");
-    g_assert_true(g_str_has_suffix(overview, "\t0\tTRUE\n"));
+    assert_contains(overview, "\t1\tFALSE\tFALSE\nM2\t8\t");
+    g_assert_true(g_str_has_suffix(overview, "\t0\tTRUE\tTRUE\n"));
     g_autoptr(NmcTable) tests = read_part("out/survival.tsv");
     g_assert_cmpstr(nmc_table_get_ids(tests)[0], ==, "M2");
     g_assert_cmpfloat(nmc_table_find_column(tests, "q")[0], <, 1e-6);
@@ -102,6 +100,24 @@ static void test_planted(void)
     g_assert_cmpfloat(log(nmc_table_find_column(validated, "hazard_ratio")[0]) *
                           log(nmc_table_find_column(tests, "hazard_ratio")[0]),
                       >, 0);
+}
+
+/* Unfolded, the score follows the factor, and so the hazard. */
+static void test_folded_score(void)
+{
+    write_cohort(1, "in.csv", FALSE);
+    succeed(WORDS("nmc", "modules", "in.csv", "--survival", "clinical.csv", "--keep-folded", "-o",
+                  "kept"));
+    g_autoptr(NmcTable) tests = read_part("kept/survival.tsv");
+    g_assert_cmpfloat(nmc_table_find_column(tests, "q")[0], >, 1e-3);
+
+    succeed(WORDS("nmc", "modules", "in.csv", "-o", "out"));
+    succeed(WORDS("nmc", "apply", "out/model.json", "in.csv", "-o", "again"));
+    g_autoptr(NmcTable) edges = read_part("again/edges.tsv");
+    for (gsize e = 0; e < nmc_table_get_n_rows(edges); e++)
+        if (nmc_table_find_column(edges, "n")[e] == N_SAMPLES)
+            assert_near(nmc_table_find_column(edges, "correlation")[e],
+                        nmc_table_find_column(edges, "fitted")[e], 1e-8);
 }
 
 static void test_order_threads_and_outcomes_change_nothing(void)
@@ -191,6 +207,7 @@ static void test_graphviz_reads_dot(void)
 int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
+    g_test_add_func("/modules/folded-score", test_folded_score);
     g_test_add_func("/modules/planted", test_planted);
     g_test_add_func("/modules/invariance", test_order_threads_and_outcomes_change_nothing);
     g_test_add_func("/modules/no-module", test_no_module);

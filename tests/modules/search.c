@@ -74,7 +74,7 @@ static void test_score_is_first_component(void)
         NmcModule *module = nmc_module_new();
         for (guint32 i = 0; i < network->n_nodes; i++)
             g_array_append_val(module->members, i);
-        g_assert_true(nmc_module_score(module, network, NULL));
+        g_assert_true(nmc_module_score(module, network, NULL, NULL));
         const double eigenvalue = module->explained * (double)network->n_nodes;
         double squares = 0;
         for (gsize s = 0; s < m; s++)

@@ -8,12 +8,6 @@
 #define MONOTONE_SHARE 0.95
 #define MAX_HISTORY 200
 
-typedef enum {
-    SHAPE_MONOTONE,
-    SHAPE_NON_MONOTONE,
-    SHAPE_CATEGORICAL,
-} Shape;
-
 static const char *const shape_names[] = {"monotone", "non-monotone", "categorical", NULL};
 
 typedef struct {
@@ -50,12 +44,24 @@ double nmc_fit_monotone_share(const NmcLookup *lookup, const double *values)
     return MAX(rising_part(lookup, values, 1), rising_part(lookup, values, -1));
 }
 
+/* Of the transform that has these @values in the variable's cells. */
+NmcShape nmc_fit_find_shape(const NmcVariable *variable, const double *values)
+{
+    const NmcLookup *lookup = variable->full.lookup;
+    if (!variable->cuts)
+        return NMC_SHAPE_CATEGORICAL;
+    double squares = 0;
+    for (gsize c = 0; c < lookup->n_cells; c++)
+        squares += lookup->counts[c] * values[c] * values[c];
+    return nmc_fit_monotone_share(lookup, values) >= MONOTONE_SHARE * squares
+               ? NMC_SHAPE_MONOTONE
+               : NMC_SHAPE_NON_MONOTONE;
+}
+
 /* Judged on the transform's mean in each cell. */
-static Shape find_shape(const NmcQMatrix *q, gsize node, const double *coefficients)
+static NmcShape find_shape(const NmcQMatrix *q, gsize node, const double *coefficients)
 {
     const NmcVariable *variable = &q->basis->variables[node];
-    if (!variable->cuts)
-        return SHAPE_CATEGORICAL;
     const NmcLookup *lookup = variable->full.lookup;
     const double *own = coefficients + variable->offset;
     const double *residual = nmc_qmatrix_get_residual(q, node);
@@ -66,11 +72,7 @@ static Shape find_shape(const NmcQMatrix *q, gsize node, const double *coefficie
         if (code < lookup->n_cells)
             values[code] += own[lookup->dim - 1] * residual[s] / lookup->counts[code];
     }
-    double squares = 0;
-    for (gsize c = 0; c < lookup->n_cells; c++)
-        squares += lookup->counts[c] * values[c] * values[c];
-    const double monotone = nmc_fit_monotone_share(lookup, values);
-    return monotone >= MONOTONE_SHARE * squares ? SHAPE_MONOTONE : SHAPE_NON_MONOTONE;
+    return nmc_fit_find_shape(variable, values);
 }
 
 /* Each variable's degree and shape. */

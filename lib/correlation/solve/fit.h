@@ -5,6 +5,14 @@
 #include "data/model.h"
 #include "data/result.h"
 
+/* The codes in the column `shape`. */
+typedef enum {
+    NMC_SHAPE_MONOTONE,
+    NMC_SHAPE_NON_MONOTONE,
+    NMC_SHAPE_CATEGORICAL,
+} NmcShape;
+
+NmcShape nmc_fit_find_shape(const NmcVariable *variable, const double *values);
 NmcTransform nmc_fit_save_transform(const NmcBasis *basis, const NmcVariable *variable,
                                     const double *values);
 double nmc_fit_monotone_share(const NmcLookup *lookup, const double *values);

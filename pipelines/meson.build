@@ -15,9 +15,6 @@ commands = [
   'watch',
 ]
 foreach name : commands
-  if not import('fs').exists(name + '.pipeline')
-    continue
-  endif
   configure_file(
     input: name + '.pipeline',
     output: '@PLAINNAME@',

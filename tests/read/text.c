@@ -49,6 +49,7 @@ static const Case tables[] = {
     {"footer", CLEAN "\nSource: a survey, 2020\nend\n", CLEAN, NULL, NULL},
     {"padded-footer", CLEAN "Source: a survey,,,\n", CLEAN, NULL, NULL},
     {"heading-between-rows", CLEAN "Second batch\ns4,1,2,c\n", "!line 5 has 1 field", NULL, NULL},
+    {"cut-below-a-break", "id,x\ra,\"u\rv\"\rb", "!line 4 has 1 field", NULL, NULL},
     {"cut-in-an-id", CLEAN "s4", "!line 5 has 1 field", NULL, NULL},
     {"blank-margin", ",,,\n,,id,x\n,,a,1.5\n,,b,2\n", "id,x\na,1.5\nb,2\n", NULL, NULL},
     {"ids-last", "x,sample\n1.5,b\n2,a\n", "sample,x\nb,1.5\na,2\n", NULL, NULL},

@@ -21,10 +21,11 @@ typedef struct {
     NmcBatch *batch;
     double *pending; /* plain rows of the batch that are still to be stored */
     gsize n_pending;
-    double *row;   /* one that is not plain */
-    GString *text; /* one field */
-    gsize last_line;
-    GError *footer; /* what is wrong with a line below the rows, if more rows follow it */
+    double *row;     /* one that is not plain */
+    GString *text;   /* one field */
+    gsize last_line; /* on which the last row starts */
+    gsize n_breaks;  /* inside that row */
+    GError *footer;  /* what is wrong with a line below the rows, if more rows follow it */
     gsize footer_line;
     gsize n_bytes;  /* of the rows so far */
     gsize n_unseen; /* bytes of the batch */
@@ -93,6 +94,7 @@ static gboolean note_row(Reading *reading, gsize line, const char *key, gsize le
     if (jump.row == 0 || line != reading->last_line + 1)
         g_array_append_val(grid->jumps, jump);
     reading->last_line = line;
+    reading->n_breaks = 0;
     if (grid->keys->len + length + 1 >= grid->keys->allocated_len &&
         !nmc_memory_check(2 * (double)grid->keys->len + 3.0 * grid->jumps->len * sizeof(Jump),
                           "the rows' names", error))
@@ -111,7 +113,7 @@ static gboolean skip_or_refuse(Reading *reading, const NmcRecord *record, GError
 {
     const NmcGrid *grid = reading->grid;
     double number;
-    const gboolean apart = record->line > reading->last_line + 1;
+    const gboolean apart = record->line > reading->last_line + reading->n_breaks + 1;
     const gboolean wordy = strchr(record->text, ' ') != NULL;
     const gboolean measured = nmc_cell_is_number(nmc_record_field(record, 1), &number);
     const gboolean prose = record->n_used <= MAX(grid->store.width / 2, 1) &&
@@ -140,6 +142,7 @@ static gboolean add_record(Reading *reading, const NmcRecord *record, GError **e
     const char *key = nmc_record_field(record, grid->key);
     if (!store_pending(reading, error) || !note_row(reading, record->line, key, strlen(key), error))
         return FALSE;
+    reading->n_breaks = record->n_breaks;
     for (gsize f = 0; f < grid->store.width; f++)
         reading->row[f] =
             is_read(grid, f) ? nmc_cell_read(grid->reader, nmc_record_field(record, f)) : NAN;

@@ -79,10 +79,11 @@ static gboolean inspect(NmcRecordParser *parser)
     guint8 bits = 0;
     for (gsize i = 0; i < parser->length; i++) {
         n_zeros += parser->text[i] == '\0';
-        n_feeds += parser->text[i] == '\n';
+        n_feeds += parser->text[i] == '\r' ||
+                   (parser->text[i] == '\n' && (i == 0 || parser->text[i - 1] != '\r'));
         bits |= (guint8)parser->text[i];
     }
-    parser->line += n_feeds;
+    parser->line += parser->record.n_breaks = n_feeds;
     const gboolean has_zeros = n_zeros > parser->record.n_fields;
     gboolean valid = !has_zeros;
     for (gsize f = 0; valid && bits >= 0x80 && f < parser->record.n_fields; f++)

@@ -4,7 +4,8 @@
 #include "io/read/source.h"
 
 typedef struct {
-    gsize line; /* on which it starts */
+    gsize line;     /* on which it starts */
+    gsize n_breaks; /* line ends inside it */
     gsize n_fields;
     gsize n_used;   /* up to the last field that is not empty */
     gsize n_blank;  /* before the first that is not */

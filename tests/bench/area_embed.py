@@ -30,6 +30,14 @@ for _ in range(int(sys.argv[4])):
 """
 
 
+def build_program(name: str, folder: Path) -> Path:
+    """Compiles a C file of this folder against the build, as a user's program would be."""
+    script = 'cc -O2 "$0" -o "$1" $(pkg-config --cflags --libs nmcgst-1.0)'
+    words: Words = ["sh", "-c", script, ROOT / f"tests/bench/{name}.c", folder / name]
+    subprocess.run(words, check=True, env=ENVIRONMENT)
+    return folder / name
+
+
 def time_routes(folder: Path, rows: int, columns: int, repeats: int) -> dict[str, float]:
     """Each route's best time from a table in memory to its edges. The routes take turns."""
     cells = np.random.default_rng(1).normal(size=(columns, rows))
@@ -65,9 +73,7 @@ def time_start(folder: Path) -> float:
 
 def measure(folder: Path, data: Path | None) -> Measured:
     install("python3-gi", "python3-pandas", "gstreamer1.0-plugins-base")
-    script = 'cc -O2 "$0" -o "$1" $(pkg-config --cflags --libs nmcgst-1.0)'
-    words: Words = ["sh", "-c", script, ROOT / "tests/bench/routes.c", folder / "routes"]
-    subprocess.run(words, check=True, env=ENVIRONMENT)
+    build_program("routes", folder)
     large = time_routes(folder, *SHAPES["large"], repeats=1)
     small = time_routes(folder, *SHAPES["small"], repeats=10)
     targets = []

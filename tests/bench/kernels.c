@@ -128,8 +128,8 @@ static void run_tabulate(void)
 
 static void run_dots(void)
 {
-    kernels->columns->dots(output, (const float *)numbers, SAMPLES, indices, 8,
-                           (const float *)numbers);
+    const NmcColumns columns = {(float *)numbers, SAMPLES, false};
+    kernels->columns->dots(output, columns, indices, 8, (const float *)numbers);
 }
 
 static void run_field(void)

@@ -5,6 +5,7 @@
 
 #define TILE_SOURCES 512
 #define TILE_TARGETS 512
+#define RUN 32
 
 typedef struct {
     const NmcMatrix *from;
@@ -27,12 +28,24 @@ static void pool_blocks(float *products, gsize n_targets, gsize width)
     }
 }
 
+/* Without a branch, so that it is a few vector instructions. */
+static gboolean any_above(const float *values, float limit)
+{
+    int count = 0;
+#pragma omp simd reduction(+ : count)
+    for (gsize j = 0; j < RUN; j++)
+        count += fabsf(values[j]) > limit;
+    return count > 0;
+}
+
 static void keep_best(const Linking *work, guint32 source, const float *values, guint32 first,
                       gsize n_targets)
 {
     NmcLink *best = work->links + source * work->count;
     float weakest = (float)fabs(best[work->count - 1].value);
     for (guint32 j = 0; j < n_targets; j++) {
+        while (j % RUN == 0 && j + RUN < n_targets && !any_above(values + j, weakest))
+            j += RUN;
         if (fabsf(values[j]) <= weakest || (work->from == work->to && source == first + j))
             continue;
         gsize place = work->count - 1;

@@ -8,6 +8,7 @@
 #include "kernels/dispatch.h"
 
 #define CELLS_PER_TASK (1 << 18)
+#define SHORT_COLUMN 16384
 
 /* With a basis, each transform starts as the variable's rank. @rows must outlive the result. */
 NmcTraining *nmc_training_new(const NmcViews *views, NmcRows rows)
@@ -54,9 +55,10 @@ static const double *find_values(const NmcTraining *self, gsize side, gsize vari
     const double *column = nmc_table_get_column(view->table, view->columns[variable]);
     if (rows.samples == self->views->all)
         return column;
-    /* Mostly the next column is read next. */
-    const double *next =
-        variable + 1 < view->n_variables ? column + self->views->n_samples : column;
+    /* Mostly the next column is read next. A long one would not stay in the cache until then. */
+    const gboolean ahead =
+        variable + 1 < view->n_variables && self->views->n_samples <= SHORT_COLUMN;
+    const double *next = ahead ? column + self->views->n_samples : column;
 #pragma GCC unroll 4
     for (gsize i = 0; i < rows.n; i++) {
         if (i % 4 == 0)

@@ -62,24 +62,31 @@ static void add_coded(double *restrict samples, const double *restrict values, s
 typedef double Sums[PARTIAL_SUMS][CODES + NMC_ROW_UNIT + PARTIAL_SUMS];
 
 #if VECTOR_BYTES == 64
-/* A few cells' sums fit in registers. Returns how many samples it took. */
+/* A few cells' sums fit in registers. One comparison serves two cells: the adders sum both, and the
+ * multipliers the odd one. Returns how many samples it took. */
 INLINE size_t sum_in_registers(double *sums, size_t n_cells, const double *samples,
                                const uint8_t *codes, size_t n)
 {
-    __m512d parts[2 * DOUBLE_LANES] = {0};
+    __m512d both[DOUBLE_LANES] = {0};
+    __m512d odd[DOUBLE_LANES] = {0};
     size_t s = 0;
     for (; s + DOUBLE_LANES <= n; s += DOUBLE_LANES) {
         const __m512i index = _mm512_cvtepu8_epi64(_mm_loadl_epi64((const void *)(codes + s)));
+        const __m512i two = _mm512_srli_epi64(index, 1);
+        const __m512d is_odd = _mm512_permutexvar_pd(index, _mm512_set4_pd(1, 0, 1, 0));
         const __m512d values = _mm512_loadu_pd(samples + s);
         UNROLL
-        for (size_t c = 0; c < n_cells; c++)
-            parts[c] = _mm512_mask_add_pd(
-                parts[c], _mm512_cmpeq_epi64_mask(index, _mm512_set1_epi64((long long)c)), parts[c],
-                values);
+        for (size_t c = 0; c < n_cells / 2; c++) {
+            const __mmask8 here = _mm512_cmpeq_epi64_mask(two, _mm512_set1_epi64((long long)c));
+            both[c] = _mm512_mask_add_pd(both[c], here, both[c], values);
+            odd[c] = _mm512_mask3_fmadd_pd(values, is_odd, odd[c], here);
+        }
     }
     UNROLL
-    for (size_t c = 0; c < n_cells; c++)
-        sums[c] = _mm512_reduce_add_pd(parts[c]);
+    for (size_t c = 0; c < n_cells / 2; c++) {
+        sums[2 * c + 1] = _mm512_reduce_add_pd(odd[c]);
+        sums[2 * c] = _mm512_reduce_add_pd(both[c] - odd[c]);
+    }
     return s;
 }
 #endif
@@ -94,8 +101,8 @@ static void sum_cells(Sums sums, size_t rows, const double *samples, const uint8
         s = sum_in_registers(sums[0], 4, samples, codes, n);
     else if (rows <= 10)
         s = sum_in_registers(sums[0], 10, samples, codes, n);
-    else if (rows <= 14)
-        s = sum_in_registers(sums[0], 14, samples, codes, n);
+    else if (rows <= 16)
+        s = sum_in_registers(sums[0], 16, samples, codes, n);
 #endif
     for (; s + 2 * PARTIAL_SUMS <= n; s += 2 * PARTIAL_SUMS) {
         UNROLL

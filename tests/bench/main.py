@@ -23,7 +23,7 @@ def place(name: str) -> re.Pattern[str]:
 def fill(name: str, table: str) -> None:
     for page in (ROOT / "docs").rglob("*.md"):
         if place(name).search(text := page.read_text()):
-            page.write_text(place(name).sub(lambda _: table, text))
+            page.write_text(place(name).sub(lambda _: table, text, count=1))
 
 
 def other_areas(area: str) -> list[list[str]]:

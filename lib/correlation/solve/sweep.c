@@ -249,15 +249,22 @@ NmcSweep nmc_sweeper_shake(NmcSweeper *sweeper, double temperature, NmcRandom *r
 NmcWorth nmc_sweeper_value(NmcSweeper *sweeper)
 {
     const NmcQMatrix *q = sweeper->adjacency->q;
-    double twice = 0;
+    /* The square of the sum of all transforms is their number, plus twice the objective. */
+    const gboolean summed = sweeper->total && !sweeper->transforms;
+    double twice =
+        summed ? sweeper->kernels->dot(sweeper->total, sweeper->total, q->basis->n_samples) -
+                     (double)sweeper->n_nodes
+               : 0;
     double anchored = 0;
     for (gsize i = 0; i < sweeper->n_nodes && !should_stop(sweeper, i); i++) {
         const guint32 node = sweeper->nodes[i];
         const gsize dim = lookup_of(sweeper, node)->dim;
         const double *anchor = nmc_qmatrix_get_anchor(q, node);
+        anchored += anchor ? dot(anchor, own_of(sweeper, node), dim) : 0;
+        if (summed)
+            continue;
         find_field(sweeper, node);
         twice += dot(sweeper->field, own_of(sweeper, node), dim);
-        anchored += anchor ? dot(anchor, own_of(sweeper, node), dim) : 0;
     }
     return (NmcWorth){twice / 2, (1 - q->lambda) * twice / 2 + q->lambda * anchored};
 }

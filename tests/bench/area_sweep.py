@@ -112,8 +112,9 @@ def interfaces(folder: Path) -> str:
     rows = []
     for name, files in jobs.items():
         output = folder / name
-        options = {**files, "output": output, "threads": "1"}
-        call: Words = [program, name, *(word for pair in options.items() for word in pair)]
+        call: Words = [program, name, "output", output, "threads", "1"]
+        for argument, path in files.items():
+            call += [argument, path]
         python: Words = [sys.executable, "-c", PYTHON, name, output, *files.values()]
         routes = [by_launcher(name, files, output), by_stock_tool(name, files, output), call]
         times = [min(seconds(words) for _ in range(2)) for words in routes]

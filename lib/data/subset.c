@@ -49,6 +49,15 @@ NmcTable *nmc_table_subset(NmcTable *table, const GArray *rows, const GArray *co
     return g_steal_pointer(&subset);
 }
 
+/* Gives @table, which is not shared yet, the ids of @source's rows, or else their numbers. */
+void nmc_table_name_samples(NmcTable *table, NmcTable *source)
+{
+    const char *const *ids = nmc_table_get_ids(source);
+    nmc_table_take_ids(table, "sample",
+                       ids ? g_strdupv((GStrv)ids)
+                           : nmc_table_generate_names("", nmc_table_get_n_rows(source)));
+}
+
 /* Each id's row, counted from 1. */
 static GHashTable *index_ids(NmcTable *table, const char *label, GError **error)
 {

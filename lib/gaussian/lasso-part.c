@@ -113,11 +113,6 @@ static void regress(Work *work, double tolerance)
     work->count = kept;
 }
 
-static guint64 key_by_value(gconstpointer link)
-{
-    return nmc_sort_key(((const NmcLink *)link)->value);
-}
-
 /* Lists the variables that break the lasso's conditions worst, and returns whether any do. Taking
  * all of them would make a large problem of one whose solution is small. */
 static gboolean admit(Work *work, double tolerance)
@@ -137,7 +132,7 @@ static gboolean admit(Work *work, double tolerance)
         work->listed[work->list[a]] = FALSE;
     const gsize most = 2 * MAX(FEWEST_ENTRANTS, work->count);
     if (n_entrants > most)
-        nmc_sort_records(work->entrants, n_entrants, sizeof(NmcLink), key_by_value);
+        nmc_sort_records(work->entrants, n_entrants, sizeof(NmcLink), nmc_edges_key_by_value);
     for (gsize e = 0; e < MIN(most, n_entrants); e++) {
         work->list[work->count] = work->entrants[e].ends.source;
         work->weights[work->count++] = 0;

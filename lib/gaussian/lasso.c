@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "core/blas.h"
+#include "core/forest.h"
 #include "core/memory.h"
 #include "gaussian/lasso-part.h"
 #include "kernels/kernels.h"
@@ -64,17 +65,10 @@ double nmc_lasso_largest_penalty(const double *correlations, gsize n)
     return largest;
 }
 
-static guint32 find_root(guint32 *parents, guint32 i)
-{
-    while (parents[i] != i)
-        i = parents[i] = parents[parents[i]];
-    return i;
-}
-
 static void join(guint32 *parents, guint32 a, guint32 b)
 {
-    a = find_root(parents, a);
-    b = find_root(parents, b);
+    a = nmc_forest_find_root(parents, a);
+    b = nmc_forest_find_root(parents, b);
     parents[MAX(a, b)] = MIN(a, b);
 }
 
@@ -96,7 +90,7 @@ static void find_parts(const Solving *solving)
     }
     precision->parts = g_new0(NmcLassoPart, n);
     for (guint32 i = 0; i < n; i++) {
-        const guint32 root = find_root(parents, i);
+        const guint32 root = nmc_forest_find_root(parents, i);
         solving->labels[i] = root == i ? precision->n_parts++ : solving->labels[root];
         solving->places[i] = precision->parts[solving->labels[i]].size++;
     }

@@ -2,13 +2,11 @@
 #include <math.h>
 
 #include "correlation/solve/fit.h"
+#include "data/subset.h"
 #include "gaussian/ordering.h"
 #include "gaussian/samples.h"
 #include "gaussian/unlink.h"
 #include "operations.h"
-
-/* A transform is called monotone if a monotone function explains this share of its variance. */
-#define MONOTONE_SHARE 0.95
 
 typedef struct {
     enum {
@@ -72,7 +70,9 @@ static void apply_variable(gsize k, G_GNUC_UNUSED guint thread, gpointer data)
     const double share = monotone ? 1
                                   : nmc_fit_monotone_share(variable->full.lookup, fitted->values) /
                                         variable->n_present;
-    work->shapes[k] = !variable->ranks ? 2 : share < MONOTONE_SHARE;
+    work->shapes[k] = !variable->ranks             ? NMC_SHAPE_CATEGORICAL
+                      : share < NMC_MONOTONE_SHARE ? NMC_SHAPE_NON_MONOTONE
+                                                   : NMC_SHAPE_MONOTONE;
     if (work->settings->transform == TRANSFORM_NONE && variable->ranks) {
         const double *raw = nmc_table_get_column(work->basis->table, variable->column);
         const NmcSpread spread = nmc_standardise(column, raw, m);
@@ -97,7 +97,6 @@ static void apply_variable(gsize k, G_GNUC_UNUSED guint thread, gpointer data)
 static NmcValue *gather(Work *work, NmcJob *job, GError **error)
 {
     static const char *const columns[] = {"shape", NULL};
-    static const char *const shapes[] = {"monotone", "non-monotone", "categorical", NULL};
     const NmcBasis *basis = work->basis;
     g_autofree const char **names = g_new0(const char *, work->n_kept + 1);
     for (gsize k = 0; k < work->n_kept; k++)
@@ -108,12 +107,9 @@ static NmcValue *gather(Work *work, NmcJob *job, GError **error)
         transformed ? nmc_table_allocate(work->n_kept, columns, &work->shapes, error) : NULL;
     if (!nodes)
         return NULL;
-    const char *const *ids = nmc_table_get_ids(basis->table);
-    nmc_table_take_ids(transformed, "sample",
-                       ids ? g_strdupv((GStrv)ids)
-                           : nmc_table_generate_names("", basis->n_samples));
+    nmc_table_name_samples(transformed, basis->table);
     nmc_table_take_ids(nodes, "name", g_strdupv((GStrv)names));
-    nmc_table_take_levels(nodes, 0, g_strdupv((GStrv)shapes));
+    nmc_table_take_levels(nodes, 0, nmc_fit_shape_levels());
     work->transforms = g_new0(NmcTransform, work->n_kept);
     g_autoptr(NmcModel) model = nmc_model_new(work->transforms, work->n_kept, NULL);
     if (!nmc_job_for_each(job, "transforming", work->n_kept, apply_variable, work, error))
@@ -121,7 +117,7 @@ static NmcValue *gather(Work *work, NmcJob *job, GError **error)
 
     gsize n_bent = 0;
     for (gsize k = 0; k < work->n_kept; k++)
-        n_bent += work->shapes[k] == 1;
+        n_bent += work->shapes[k] == NMC_SHAPE_NON_MONOTONE;
     if (work->settings->transform == TRANSFORM_NMC)
         nmc_job_note(job, "%zu of %zu transforms are not monotone", n_bent, work->n_kept);
     NmcResult *result = nmc_result_new();

@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "data/result.h"
+#include "data/subset.h"
 #include "model/match.h"
 #include "model/replicate.h"
 #include "operations.h"
@@ -33,11 +34,9 @@ static NmcTable *allocate_per_sample(NmcTable *table, GPtrArray *names, double *
 {
     g_ptr_array_add(names, NULL);
     const gsize n_rows = nmc_table_get_n_rows(table);
-    const char *const *ids = nmc_table_get_ids(table);
     NmcTable *made = nmc_table_allocate(n_rows, (const char *const *)names->pdata, cells, error);
     if (made)
-        nmc_table_take_ids(made, "sample",
-                           ids ? g_strdupv((GStrv)ids) : nmc_table_generate_names("", n_rows));
+        nmc_table_name_samples(made, table);
     return made;
 }
 

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "core/blas.h"
+#include "core/forest.h"
 #include "core/memory.h"
 #include "core/sort.h"
 #include "correlation/pair/edges.h"
@@ -90,11 +91,6 @@ static GArray *find_alike(const Refining *refining, GError **error)
     return alike;
 }
 
-static guint64 key_by_value(gconstpointer link)
-{
-    return nmc_sort_key(((const NmcLink *)link)->value);
-}
-
 static guint64 key_by_node(gconstpointer node)
 {
     return *(const guint32 *)node;
@@ -103,7 +99,7 @@ static guint64 key_by_node(gconstpointer node)
 /* The most alike go first, and no module merges twice before it is scored again. */
 static void merge(GPtrArray *modules, GArray *alike)
 {
-    nmc_edges_sort(alike, key_by_value);
+    nmc_edges_sort(alike, nmc_edges_key_by_value);
     for (guint e = 0; e < alike->len; e++) {
         NmcModule *a = modules->pdata[g_array_index(alike, NmcLink, e).ends.source];
         NmcModule *b = modules->pdata[g_array_index(alike, NmcLink, e).ends.target];
@@ -170,13 +166,6 @@ static gboolean add_communities(Refining *refining, const GArray *ties,
     return refine(refining, error);
 }
 
-static guint32 find_root(guint32 *labels, guint32 node)
-{
-    while (labels[node] != node)
-        node = labels[node] = labels[labels[node]];
-    return node;
-}
-
 /* An NmcCommunityFunc that gives the connected components. */
 static gboolean connect_ties(const GArray *ties, gsize n_nodes,
                              G_GNUC_UNUSED const NmcPartitionSettings *settings, guint32 *labels,
@@ -186,11 +175,11 @@ static gboolean connect_ties(const GArray *ties, gsize n_nodes,
         labels[i] = i;
     for (guint e = 0; e < ties->len; e++) {
         const NmcEdge ends = g_array_index(ties, NmcTie, e).ends;
-        const guint32 root = find_root(labels, ends.source);
-        labels[root] = find_root(labels, ends.target);
+        const guint32 root = nmc_forest_find_root(labels, ends.source);
+        labels[root] = nmc_forest_find_root(labels, ends.target);
     }
     for (guint32 i = 0; i < n_nodes; i++)
-        labels[i] = find_root(labels, i);
+        labels[i] = nmc_forest_find_root(labels, i);
     return TRUE;
 }
 

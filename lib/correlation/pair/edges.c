@@ -11,6 +11,11 @@ guint64 nmc_edges_key_by_ends(gconstpointer record)
     return (guint64)ends->source << 32 | ends->target;
 }
 
+guint64 nmc_edges_key_by_value(gconstpointer link)
+{
+    return nmc_sort_key(((const NmcLink *)link)->value);
+}
+
 /* A stable sort by rising key. */
 void nmc_edges_sort(GArray *records, guint64 (*key)(gconstpointer))
 {

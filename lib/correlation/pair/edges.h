@@ -31,5 +31,6 @@ NmcEdge *nmc_edges_of_result(NmcGraph *graph, const NmcBasis *basis, gsize *n_ed
 GArray *nmc_edges_complete(const NmcBasis *basis);
 void nmc_edges_sort(GArray *records, guint64 (*key)(gconstpointer));
 guint64 nmc_edges_key_by_ends(gconstpointer record);
+guint64 nmc_edges_key_by_value(gconstpointer link);
 NmcGraph *nmc_edges_to_graph(GArray *records, const NmcEdgeColumn *columns, gsize n_columns,
                              const NmcBasis *basis, NmcTable *nodes, GError **error);

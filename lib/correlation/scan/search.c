@@ -9,7 +9,6 @@
 
 #include "core/error.h"
 #include "core/memory.h"
-#include "core/sort.h"
 #include "core/team.h"
 #include "correlation/pair/pair.h"
 #include "correlation/scan/fingerprint.h"
@@ -41,11 +40,6 @@ typedef struct {
     guint64 n_examined; /* this rank's, and the ones that were of no use */
 } Search;
 
-static guint64 key_by_value(gconstpointer link)
-{
-    return nmc_sort_key(((const NmcLink *)link)->value);
-}
-
 static void test_link(gpointer record, guint thread, gpointer pool)
 {
     NmcLink *link = record;
@@ -72,7 +66,7 @@ GArray *nmc_search_listed(const NmcBasis *basis, const GArray *links, NmcJob *jo
     if (!nmc_team_fill(job, "testing pairs", tested, nmc_pair_batch_size(basis), test_link, pool,
                        error))
         return NULL;
-    nmc_edges_sort(tested, key_by_value);
+    nmc_edges_sort(tested, nmc_edges_key_by_value);
     return g_steal_pointer(&tested);
 }
 
@@ -237,7 +231,7 @@ static gboolean test_down_to(Search *search, guint floor, GError **error)
     g_free(g_array_steal(search->fresh, NULL));
     search->tested_floor = floor;
     nmc_edges_sort(search->tested, nmc_edges_key_by_ends);
-    nmc_edges_sort(search->tested, key_by_value);
+    nmc_edges_sort(search->tested, nmc_edges_key_by_value);
     return nmc_job_check(search->job, error);
 }
 

@@ -46,18 +46,20 @@ typedef struct {
     const NmcJob *job;
 } Alone;
 
-static double best_alone(const Alone *alone, NmcEdge ends, guint thread)
+static double best_alone(const Alone *alone, gsize edge, NmcEdge ends, guint thread)
 {
     if (!alone->scratch[thread])
         alone->scratch[thread] = nmc_memory_aligned(4 * alone->block_size, sizeof(double));
-    double *block = alone->scratch[thread];
+    double *room = alone->scratch[thread];
+    const NmcQMatrix *q = alone->q;
     double left[NMC_MAX_CELLS];
     double right[NMC_MAX_CELLS];
-    nmc_blocks_compute(alone->q, nmc_pair_pool_get(alone->pool, thread), ends, block,
-                       block + alone->block_size);
-    const double mc =
-        nmc_singular_top(block, dim_of(alone->q, ends.source), dim_of(alone->q, ends.target), left,
-                         right, block + 2 * alone->block_size);
+    if (!q->blocks)
+        nmc_blocks_compute(q, nmc_pair_pool_get(alone->pool, thread), ends, room,
+                           room + alone->block_size);
+    const double mc = nmc_singular_top(q->blocks ? nmc_qmatrix_get_block(q, edge, FALSE) : room,
+                                       dim_of(q, ends.source), dim_of(q, ends.target), left, right,
+                                       room + 2 * alone->block_size);
     return mc * nmc_objective_slope(alone->objective, mc);
 }
 
@@ -72,7 +74,7 @@ static void sum_alone(gsize task, guint thread, gpointer data)
          e < end && !nmc_job_is_stopped(alone->job); e++)
         alone->sums[task] +=
             fabs(nmc_qmatrix_get_weight(q, e)) *
-            best_alone(alone, q->edges ? q->edges[e] : (NmcEdge){(guint32)task, (guint32)e},
+            best_alone(alone, e, q->edges ? q->edges[e] : (NmcEdge){(guint32)task, (guint32)e},
                        thread);
 }
 

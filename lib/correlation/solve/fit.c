@@ -1,14 +1,12 @@
 #include "correlation/solve/fit.h"
+#include "data/subset.h"
 
 #include <math.h>
 
+#include "data/subset.h"
 #include "kernels/dispatch.h"
 
-/* A transform is monotone if a monotone function explains this share of its variance. */
-#define MONOTONE_SHARE 0.95
 #define MAX_HISTORY 200
-
-static const char *const shape_names[] = {"monotone", "non-monotone", "categorical", NULL};
 
 typedef struct {
     const NmcQMatrix *q;
@@ -53,7 +51,7 @@ NmcShape nmc_fit_find_shape(const NmcVariable *variable, const double *values)
     double squares = 0;
     for (gsize c = 0; c < lookup->n_cells; c++)
         squares += lookup->counts[c] * values[c] * values[c];
-    return nmc_fit_monotone_share(lookup, values) >= MONOTONE_SHARE * squares
+    return nmc_fit_monotone_share(lookup, values) >= NMC_MONOTONE_SHARE * squares
                ? NMC_SHAPE_MONOTONE
                : NMC_SHAPE_NON_MONOTONE;
 }
@@ -75,6 +73,13 @@ static NmcShape find_shape(const NmcQMatrix *q, gsize node, const double *coeffi
     return nmc_fit_find_shape(variable, values);
 }
 
+/* The labels of NmcShape. */
+GStrv nmc_fit_shape_levels(void)
+{
+    static const char *const names[] = {"monotone", "non-monotone", "categorical", NULL};
+    return g_strdupv((GStrv)names);
+}
+
 /* Each variable's degree and shape. */
 NmcTable *nmc_fit_nodes(const NmcAdjacency *adjacency, const NmcSolution *solution, GError **error)
 {
@@ -91,7 +96,7 @@ NmcTable *nmc_fit_nodes(const NmcAdjacency *adjacency, const NmcSolution *soluti
             find_shape(adjacency->q, i, solution->coefficients);
     }
     nmc_table_take_ids(nodes, "name", nmc_basis_copy_names(basis));
-    nmc_table_take_levels(nodes, 1, g_strdupv((GStrv)shape_names));
+    nmc_table_take_levels(nodes, 1, nmc_fit_shape_levels());
     return nodes;
 }
 
@@ -178,10 +183,7 @@ NmcResult *nmc_fit_result(const NmcQMatrix *q, const NmcSolution *solution, NmcG
         nmc_table_allocate(basis->n_samples, (const char *const *)names, &applying.cells, error);
     if (!transformed)
         return NULL;
-    const char *const *ids = nmc_table_get_ids(basis->table);
-    nmc_table_take_ids(transformed, "sample",
-                       ids ? g_strdupv((GStrv)ids)
-                           : nmc_table_generate_names("", basis->n_samples));
+    nmc_table_name_samples(transformed, basis->table);
     applying.transforms = g_new0(NmcTransform, basis->n_variables);
     g_autoptr(NmcModel) model =
         nmc_model_new(applying.transforms, basis->n_variables, q->complete ? NULL : graph);

@@ -5,6 +5,9 @@
 #include "data/model.h"
 #include "data/result.h"
 
+/* A transform is monotone if a monotone function explains this share of its variance. */
+#define NMC_MONOTONE_SHARE 0.95
+
 /* The codes in the column `shape`. */
 typedef enum {
     NMC_SHAPE_MONOTONE,
@@ -12,6 +15,7 @@ typedef enum {
     NMC_SHAPE_CATEGORICAL,
 } NmcShape;
 
+GStrv nmc_fit_shape_levels(void);
 NmcShape nmc_fit_find_shape(const NmcVariable *variable, const double *values);
 NmcTransform nmc_fit_save_transform(const NmcBasis *basis, const NmcVariable *variable,
                                     const double *values);

@@ -2,6 +2,7 @@
  * the parts, largest first, each at the highest free place. */
 #include <stdlib.h>
 
+#include "core/forest.h"
 #include "sketch.h"
 
 #define N_COLUMNS 240
@@ -16,13 +17,6 @@ typedef struct {
     Box box;
 } Part;
 
-static guint32 find_root(guint32 *parents, guint32 node)
-{
-    while (parents[node] != node)
-        node = parents[node] = parents[parents[node]];
-    return node;
-}
-
 /* Fills @ranks with each node's place in the order by part, and @links with the links in that
  * order, between places within their part. There is a part for each node, and most are empty. */
 static Part *find_parts(const Sketch *sketch, guint32 *ranks, Link *links)
@@ -33,13 +27,13 @@ static Part *find_parts(const Sketch *sketch, guint32 *ranks, Link *links)
     for (gsize i = 0; i < sketch->n_nodes; i++)
         roots[i] = i;
     for (guint l = 0; l < sketch->links->len; l++) {
-        const guint32 root = find_root(roots, given[l].source);
-        roots[find_root(roots, given[l].target)] = root;
+        const guint32 root = nmc_forest_find_root(roots, given[l].source);
+        roots[nmc_forest_find_root(roots, given[l].target)] = root;
     }
     for (gsize i = 0; i < sketch->n_nodes; i++)
-        ranks[i] = parts[find_root(roots, i)].n_nodes++;
+        ranks[i] = parts[nmc_forest_find_root(roots, i)].n_nodes++;
     for (guint l = 0; l < sketch->links->len; l++)
-        parts[find_root(roots, given[l].source)].n_links++;
+        parts[nmc_forest_find_root(roots, given[l].source)].n_links++;
     gsize n_nodes = 0;
     gsize n_links = 0;
     for (gsize p = 0; p < sketch->n_nodes; p++) {
@@ -48,12 +42,12 @@ static Part *find_parts(const Sketch *sketch, guint32 *ranks, Link *links)
         parts[p].first_link = n_links += parts[p].n_links;
     }
     for (guint l = 0; l < sketch->links->len; l++)
-        links[--parts[find_root(roots, given[l].source)].first_link] =
+        links[--parts[nmc_forest_find_root(roots, given[l].source)].first_link] =
             (Link){.source = ranks[given[l].source],
                    .target = ranks[given[l].target],
                    .pull = given[l].pull};
     for (gsize i = 0; i < sketch->n_nodes; i++)
-        ranks[i] += parts[find_root(roots, i)].first_node;
+        ranks[i] += parts[nmc_forest_find_root(roots, i)].first_node;
     return parts;
 }
 
